@@ -1,0 +1,1 @@
+"""EDDSS beside its peers. Run `python -m benchmarks --help`."""

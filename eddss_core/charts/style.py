@@ -1,0 +1,34 @@
+"""The look that all charts share, legible on a light and on a dark page."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+# Blue against orange stays distinct under every common kind of colour blindness.
+FOR = "#2B7BD6"
+AGAINST = "#E07B1F"
+NEUTRAL = "#8A94A3"
+ACCENT = "#169C84"
+SERIES = (FOR, AGAINST, ACCENT, "#B569C4", NEUTRAL, "#C9A400")
+DENSITY = ((0.0, "rgba(43,123,214,0.04)"), (1.0, "rgba(43,123,214,0.85)"))
+
+
+def literal(text: object) -> str:
+    """The user's text, made safe for a Plotly label, which reads HTML, TeX and `%{}` templates."""
+    return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def figure(*traces: Any, x: str = "", y: str = "", height: int = 320, **layout: Any) -> go.Figure:
+    """A figure with titled axes. `layout` goes to Plotly, and wins over the defaults."""
+    defaults = {
+        # Validating Plotly's default template would cost more than drawing the chart.
+        "template": {},
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 32, "b": 8},
+        "colorway": SERIES,
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "xaxis": {"title": {"text": literal(x)}, "automargin": True},
+        "yaxis": {"title": {"text": literal(y)}, "automargin": True},
+    }
+    return go.Figure(list(traces), defaults).update_layout(layout)

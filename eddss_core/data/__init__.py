@@ -1,0 +1,1 @@
+"""From files to typed claims: reading, the schema, features and the sample."""

@@ -1,0 +1,45 @@
+"""The ordered scale that a target is decided on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+Level = int | float | str
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Levels from lowest to highest. A level's position, 0..K-1, is its *rank*."""
+
+    levels: tuple[Level, ...]
+
+    def __len__(self) -> int:
+        return len(self.levels)
+
+    @property
+    def is_text(self) -> bool:
+        """Whether distances are counted in steps: the levels are words, or numbers that do not rise."""
+        return any(isinstance(level, str) for level in self.levels) or list(self.levels) != sorted(
+            self.levels
+        )
+
+    @property
+    def is_percent(self) -> bool:
+        """Whether the levels are shares from 0 to 100."""
+        return not self.is_text and self.levels[0] == 0 and self.levels[-1] == 100
+
+    @property
+    def values(self) -> np.ndarray:
+        """Each level as a number in the scale's unit, shape (levels,)."""
+        return np.arange(len(self), dtype=float) if self.is_text else np.array(self.levels, dtype=float)
+
+    @property
+    def unit(self) -> str:
+        """What differences on this scale are counted in."""
+        return "percentage points" if self.is_percent else "steps" if self.is_text else "points"
+
+    @property
+    def labels(self) -> list[str]:
+        """Each level as people read it, such as "50 %"."""
+        words = [level if isinstance(level, str) else f"{level:g}" for level in self.levels]
+        return [f"{word} %" for word in words] if self.is_percent else words

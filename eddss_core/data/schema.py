@@ -1,0 +1,93 @@
+"""Which column of a claims table plays which role."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import ConfigDict, with_config
+
+from eddss_core.data.scale import Level, Scale
+from eddss_core.errors import EddssError
+
+Kind = Literal["number", "category", "date"]
+MAX_LEVELS = 30
+
+
+@with_config(ConfigDict(extra="forbid"))
+@dataclass(frozen=True)
+class Target:
+    """One decision that experts take on each claim.
+
+    `levels` run from lowest to highest. `requested` names the column with the highest level that may be
+    granted, `amount` the money that a percentage is a share of, and `final` the decision after a review.
+    With `paid`, the decision is derived as `paid / amount`, and `column` is only its name.
+    """
+
+    column: str
+    levels: Sequence[Level] | None = None
+    requested: str | None = None
+    amount: str | None = None
+    paid: str | None = None
+    final: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.paid and not self.amount:
+            raise EddssError("`paid` needs `amount`, the money that it is a share of", column=self.column)
+        given = range(0, 101, 10) if self.levels is None and self.paid else self.levels
+        if given is None:
+            return
+        levels = tuple(level.item() if isinstance(level, np.generic) else level for level in given)
+        if len(set(levels)) != len(levels) or not 2 <= len(levels) <= MAX_LEVELS:
+            raise EddssError(f"a scale needs 2 to {MAX_LEVELS} different levels", column=self.column)
+        object.__setattr__(self, "levels", levels)
+
+    @property
+    def scale(self) -> Scale:
+        if self.levels is None:
+            raise EddssError("the order of its levels is not known: give `levels`", column=self.column)
+        return Scale(tuple(self.levels))
+
+
+@with_config(ConfigDict(extra="forbid"))
+@dataclass(frozen=True, kw_only=True)
+class Schema:
+    """The roles of a table's columns. Columns without a role are features.
+
+    `ignore` leaves columns out, and `keep` puts back ones that the checks would leave out. `names` gives
+    readable names, `kinds` overrides the type that a column is read as, and `currency` labels money.
+    """
+
+    targets: Sequence[Target]
+    id: str | None = None
+    date: str | None = None
+    assessor: str | None = None
+    ignore: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    names: Mapping[str, str] = field(default_factory=dict)
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    currency: str = ""
+
+    def __post_init__(self) -> None:
+        for name in ("targets", "ignore", "keep"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+
+    @staticmethod
+    def infer(claims: pd.DataFrame, targets: Sequence[str | Target] = ()) -> "Schema":
+        """A proposal for the roles in `claims`. Without `targets`, those are proposed too."""
+        from eddss_core.data.inference import infer_schema
+
+        return infer_schema(claims, targets)
+
+    def target(self, column: str) -> Target:
+        for target in self.targets:
+            if target.column == column:
+                return target
+        known = ", ".join(target.column for target in self.targets)
+        raise EddssError(f"this is not a target; the targets are {known}", column=column)
+
+    def name(self, column: str) -> str:
+        """The column's readable name."""
+        words = column.replace("_", " ")
+        return self.names.get(column, words[:1].upper() + words[1:])

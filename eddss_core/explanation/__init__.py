@@ -1,0 +1,1 @@
+"""Why a claim gets its prescription."""

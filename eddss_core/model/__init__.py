@@ -1,0 +1,1 @@
+"""The slow half: how experts decide, learned from their decisions."""

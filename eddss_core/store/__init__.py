@@ -1,0 +1,1 @@
+"""The database: markets, claims, models, strategies, decisions and the audit log."""

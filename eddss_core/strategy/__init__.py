@@ -1,0 +1,1 @@
+"""The fast half: from a forecast to prescriptions and routes, with array maths alone."""

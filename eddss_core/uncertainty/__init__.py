@@ -1,0 +1,1 @@
+"""How sure a forecast is: measures, their decomposition and prediction sets."""
