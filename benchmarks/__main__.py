@@ -20,9 +20,7 @@ def main() -> None:
     # Set before a numerical library is imported, and inherited by the servers that suites start.
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(args.threads)
 
-    print(
-        f"{platform.machine()}, {os.cpu_count()} cores, {args.threads} used; Python {platform.python_version()}"
-    )
+    print(f"{platform.machine()}, {os.cpu_count()} cores, {args.threads} used")
     for name in args.only:
         print(f"\n## {name}\n\n| Work | Measured | Target | |\n|---|---|---|---|")
         for row in import_module(f"{suites.__name__}.{name}").run(args.data):

@@ -43,7 +43,7 @@ def _long_tail(rng: np.random.Generator, n: int, values: int, slope: float) -> n
 
 
 def defect_catalogue() -> pd.DataFrame:
-    """Every defect code, most common first, with its assembly, cost level and merit. The same for any seed."""
+    """Every defect code, most common first, with its assembly, cost level and merit, whatever the seed."""
     rng = np.random.default_rng(1)
     assembly = _pick(rng, DEFECTS, {name: share for name, (_, _, share) in ASSEMBLIES.items()})
     group = pd.Series(assembly).map({name: 11 + 7 * place for place, name in enumerate(ASSEMBLIES)})
