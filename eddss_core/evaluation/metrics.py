@@ -55,7 +55,7 @@ def _mae_by_level(actual: np.ndarray, decided: np.ndarray) -> np.ndarray:
 
 
 def average_mae(actual: np.ndarray, decided: np.ndarray) -> float:
-    """The MAE of each level that experts chose, averaged, so that rare levels count as much as common ones."""
+    """The MAE of each level that experts chose, averaged: rare levels count as much as common ones."""
     return float(_mae_by_level(actual, decided).mean())
 
 
@@ -85,12 +85,12 @@ def brier(actual: np.ndarray, proba: np.ndarray) -> float:
 
 
 def rps(actual: np.ndarray, proba: np.ndarray) -> float:
-    """Ranked probability score, summed over the scale's cuts: the MAE, where the probabilities are 0 and 1."""
+    """Ranked probability score, summed over the scale's cuts: the MAE, for probabilities of 0 and 1."""
     return float((_excess(actual, proba).cumsum(axis=1) ** 2).sum(axis=1).mean())
 
 
 def reliability(actual: np.ndarray, proba: np.ndarray) -> pd.DataFrame:
-    """For each tenth of the likeliest level's probability: `claims`, mean `stated` chance, share `observed`."""
+    """By tenths of the likeliest level's chance: the mean `stated`, the share `observed`, the `claims`."""
     claims = pd.DataFrame({"stated": proba.max(axis=1), "observed": likeliest(proba) == actual})
     bins = claims.groupby(np.searchsorted(np.linspace(0, 1, _BINS + 1)[1:-1], claims["stated"]))
     return bins.mean().assign(claims=bins.size()).reset_index(drop=True)

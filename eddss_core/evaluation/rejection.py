@@ -23,7 +23,7 @@ def rejection_ratio(uncertainty: np.ndarray, loss: np.ndarray) -> float:
 
 
 def resampled_ratios(uncertainty: np.ndarray, loss: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The rejection ratio of each resample. `counts`, (resamples, claims), is how often it draws each claim."""
+    """Each resample's rejection ratio. `counts`, (resamples, claims), is how often it draws each claim."""
     loss = np.asarray(loss, dtype=float)
     oracle = _area(loss, loss, counts)
     varied = oracle > 1e-9 * counts.sum(axis=1) * np.abs(loss).max(initial=0)
@@ -31,7 +31,7 @@ def resampled_ratios(uncertainty: np.ndarray, loss: np.ndarray, counts: np.ndarr
 
 
 def _area(uncertainty: np.ndarray, loss: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Up to a factor, the area is the sum of each loss times its claim's mid-rank, counted from the middle."""
+    """Up to a factor, the sum of each loss times its claim's mid-rank, counted from the middle."""
     order = np.argsort(uncertainty)
     ranked = np.asarray(uncertainty)[order]
     first, last = np.searchsorted(ranked, ranked), np.searchsorted(ranked, ranked, side="right")
