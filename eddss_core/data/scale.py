@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 Level = int | float | str
+OPEN = -1
+"""The rank of a decision that has not been taken."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ class Target:
     `levels` run from lowest to highest. `requested` names the column with the highest level that may be
     granted, `amount` the money that a percentage is a share of, and `final` the decision after a review.
     With `paid`, the decision is derived as `paid / amount`, and `column` is only its name.
+    `off_scale` says what a fit does with decisions that are no level: refuse them, move each to the nearest
+    level, or skip them as undecided.
     """
 
     column: str
@@ -31,6 +33,7 @@ class Target:
     amount: str | None = None
     paid: str | None = None
     final: str | None = None
+    off_scale: Literal["refuse", "nearest", "skip"] = "refuse"
 
     def __post_init__(self) -> None:
         if self.paid and not self.amount:
@@ -86,6 +89,18 @@ class Schema:
                 return target
         known = ", ".join(target.column for target in self.targets)
         raise EddssError(f"this is not a target; the targets are {known}", column=column)
+
+    @property
+    def outcomes(self) -> list[str]:
+        """The columns that record decisions."""
+        return [
+            name for target in self.targets for name in (target.column, target.paid, target.final) if name
+        ]
+
+    @property
+    def reserved(self) -> list[str]:
+        """The columns whose role bars them from being features."""
+        return [name for name in (self.id, self.date, self.assessor) if name] + self.outcomes
 
     def name(self, column: str) -> str:
         """The column's readable name."""

@@ -1,0 +1,63 @@
+"""Tables as CSV and Excel files in which text stays text."""
+
+import io
+
+import numpy as np
+import pandas as pd
+
+from eddss_core.data.spelling import as_text
+from eddss_core.errors import EddssError
+
+_FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
+_NEGATIVE = r"-\d+(\.\d+)?"
+_SHEET_ROWS = 1_048_575
+
+
+def to_csv(frame: pd.DataFrame, *, header: bool = True) -> bytes:
+    """UTF-8, with an apostrophe before any text that a spreadsheet would run as a formula.
+
+    Without `header`, the bytes continue an earlier part of the same file.
+    """
+    table = _flat(frame)
+    for position, dtype in enumerate(table.dtypes):
+        if dtype == "str":
+            table.isetitem(position, _defused(table.iloc[:, position]))
+    table.columns = _defused(pd.Series(table.columns, dtype="str"))
+    # With both characters in the line end, a cell that holds either one is quoted.
+    return table.to_csv(index=False, header=header, lineterminator="\r\n").encode()
+
+
+def to_excel(frame: pd.DataFrame) -> bytes:
+    """An xlsx workbook whose text cells are all stored as text, never as formulas or links."""
+    if len(frame) > _SHEET_ROWS:
+        raise EddssError(f"a sheet holds at most {_SHEET_ROWS:,} rows: export as CSV instead")
+    content = io.BytesIO()
+    with pd.ExcelWriter(content, engine="xlsxwriter") as writer:
+        sheet = writer.book.add_worksheet("Sheet1")
+        sheet.add_write_handler(str, lambda to, *cell: to.write_string(*cell) if cell[2] else None)
+        _flat(frame).to_excel(writer, index=False, freeze_panes=(1, 0))
+        sheet.set_column(0, len(frame.columns), 18)
+    return content.getvalue()
+
+
+def _flat(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with nothing but numbers, dates without a time zone, and text."""
+    table = frame.infer_objects()
+    for position, dtype in enumerate(table.dtypes):
+        cells = table.iloc[:, position]
+        if isinstance(dtype, pd.DatetimeTZDtype):
+            table.isetitem(position, cells.dt.tz_localize(None))
+        elif dtype != "str" and dtype.kind not in "biufM":
+            table.isetitem(position, cells.astype(object).map(_written, na_action="ignore").astype("str"))
+    return table
+
+
+def _written(cell: object) -> str:
+    if isinstance(cell, list | tuple | np.ndarray):
+        return f"[{', '.join(map(as_text, cell))}]"
+    return cell if isinstance(cell, str) else as_text(cell)
+
+
+def _defused(text: pd.Series) -> pd.Series:
+    risky = text.str.contains(_FORMULA) & ~text.str.fullmatch(_NEGATIVE)
+    return text.mask(risky, "'" + text) if risky.any() else text
