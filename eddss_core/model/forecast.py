@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eddss_core.data.scale import Scale
+from eddss_core.data.scale import OPEN, Scale
 from eddss_core.data.schema import Schema, Target
 
-OPEN = -1
-"""The rank of a decision that has not been taken."""
+__all__ = ["OPEN", "Forecast", "TargetForecast", "fold"]
 
 
 @dataclass(frozen=True, eq=False)
