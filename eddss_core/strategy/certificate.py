@@ -1,18 +1,17 @@
-"""The certificate: a bound on the error rate of automatic claims, by Learn then Test (Angelopoulos et al. 2021)."""
+"""The certificate: a bound on the automatic claims' error rate (Learn then Test, Angelopoulos et al. 2021)."""
 
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, bdtri
 
+from eddss_core.model.splitting import HELD_OUT_SHARE, MOST_HELD_OUT
 from eddss_core.wording import count, number, percent
 
 _STEPS = 100
 _MOST_CLAIMS = 1_000_000
-
-ASSUMPTION = "This holds as long as new claims resemble the past claims that it was checked on."
 
 
 class Evidence(NamedTuple):
@@ -29,23 +28,21 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Certificate:
-    """What could be shown on `claims` held-out claims. `threshold` is None where that is nothing.
+    """What could be shown on `claims` held-out claims, of which `automatic` were and `errors` went wrong.
 
-    `automatic` and `errors` count the claims within the threshold or, without one, within the most promising.
-    `claims_needed` is how many held-out claims like these would suffice; None where no number would.
+    Where nothing could be shown, the counts are for the most promising threshold on both halves of the
+    held-out claims, and `claims_needed` is how many of those would suffice: None if no number would.
     """
 
+    holds: bool
     max_error: float
     confidence: float
     claims: int
     automatic: int
     errors: int
     threshold: float | None = None
+    """The most doubt that the `Certified` rule lets through."""
     claims_needed: int | None = None
-
-    @property
-    def holds(self) -> bool:
-        return self.threshold is not None
 
     @property
     def automation(self) -> float:
@@ -57,25 +54,28 @@ class Certificate:
         """The certificate, or the reason that there is none, for a manager."""
         limit, sure = (f"{100 * share:.6g} %" for share in (self.max_error, self.confidence))
         if self.holds:
+            share = percent(self.automation, 1 if self.automation < 0.1 else 0)
             return (
-                f"About {percent(self.automation)} of claims can be decided automatically, and we are {sure} "
-                f"sure that at most {limit} of those differ from an expert's decision, as long as new claims "
-                f"resemble the {number(self.claims)} past ones that this was checked on."
+                f"About {share} of claims can be decided automatically, and we are {sure} sure that at most "
+                f"{limit} of those differ from an expert's decision, as long as new claims resemble the "
+                f"{number(self.claims)} past ones that this was checked on."
             )
-        opening = f"No claim can be automated with at most {limit} errors at {sure} confidence"
         if not self.automatic:
-            return f"{opening}: no held-out claim passes the guardrails and the other checks."
-        seen = (
-            f"{self.errors:,} of the {count(self.automatic, 'surest held-out claim')} went against the expert"
+            return "No claim can be automated: the strategy sends every held-out claim to review."
+        finding = (
+            f"No claim can be automated with at most {limit} errors at {sure} confidence: the expert decided "
+            f"otherwise on {number(self.errors)} of the {count(self.automatic, 'surest held-out claim')}"
         )
         if self.claims_needed is None:
             rate = percent(self.errors / self.automatic, 1)
-            return f"{opening}: {seen} ({rate}), so more claims like these would not help."
-        return (
-            f"{opening}: {seen}, which is too little evidence; it would take about "
-            f"{count(self.claims_needed - self.claims, 'more claim')} like the {number(self.claims)} "
-            "that were set aside for this check."
-        )
+            return f"{finding} ({rate}), so more claims like these are unlikely to help."
+        if self.claims_needed > MOST_HELD_OUT:
+            return (
+                f"{finding}, and proof would take about {_roughly(self.claims_needed)} held-out claims, "
+                f"more than the {number(MOST_HELD_OUT)} that a model holds out."
+            )
+        more = _roughly((self.claims_needed - self.claims) / HELD_OUT_SHARE)
+        return f"{finding}, which is too little proof; it would take about {more} more decided claims."
 
 
 def certify(tuning: Evidence, calibration: Evidence, max_error: float, confidence: float) -> Certificate:
@@ -83,37 +83,48 @@ def certify(tuning: Evidence, calibration: Evidence, max_error: float, confidenc
 
     `tuning` alone fixes the thresholds and their order: from the one that passes best there, to the loosest.
     """
-    claims = len(calibration.doubt)
-    thresholds = _sequence(tuning, max_error, confidence)
-    if not len(thresholds):
-        return Certificate(max_error, confidence, claims, 0, 0)
-    automatic, errors = calibration.tally(thresholds)
-    passed = np.logical_and.accumulate(bdtr(errors, automatic, max_error) <= 1 - confidence).sum()
-    last = max(passed - 1, 0)
-    counts = claims, int(automatic[last]), int(errors[last])
-    if passed:
-        return Certificate(max_error, confidence, *counts, threshold=float(thresholds[last]))
-    return Certificate(max_error, confidence, *counts, claims_needed=_needed(*counts, max_error, confidence))
-
-
-def _sequence(tuning: Evidence, max_error: float, confidence: float) -> np.ndarray:
     doubts = np.sort(tuning.doubt[np.isfinite(tuning.doubt)])
     if not len(doubts):
-        return doubts
+        return Certificate(False, max_error, confidence, len(calibration.doubt), 0, 0)
     thresholds = np.unique(doubts[np.ceil(np.linspace(0, len(doubts), _STEPS + 1)[1:]).astype(int) - 1])
-    automatic, errors = tuning.tally(thresholds)
+    tried, failed = tuning.tally(thresholds)
+    promise = bdtr(failed, tried, max_error)
     # A threshold that lets fewer claims through than this could not pass even without an error.
-    enough = min(math.log(1 - confidence) / math.log1p(-max_error), automatic[-1])
-    tails = np.where(automatic >= enough, bdtr(errors, automatic, max_error), np.inf)
-    return thresholds[tails.argmin() :]
+    enough = math.log(1 - confidence) / math.log1p(-max_error)
+    start = np.where(tried >= enough, promise, np.inf).argmin()
+
+    automatic, errors = calibration.tally(thresholds)
+    passing = bdtr(errors, automatic, max_error) <= 1 - confidence
+    if passed := np.logical_and.accumulate(passing[start:]).sum():
+        last = start + passed - 1
+        counts = len(calibration.doubt), int(automatic[last]), int(errors[last])
+        return Certificate(True, max_error, confidence, *counts, threshold=float(thresholds[last]))
+
+    best = promise.argmin()
+    counts = len(calibration.doubt), int(automatic[best]), int(errors[best])
+    # In a preview the one half plays both parts, and must not count twice.
+    if tuning is not calibration:
+        counts = counts[0] + len(tuning.doubt), counts[1] + int(tried[best]), counts[2] + int(failed[best])
+    needed = _needed(*counts, max_error, confidence)
+    return Certificate(False, max_error, confidence, *counts, claims_needed=needed)
+
+
+def bound(calibration: Evidence, threshold: float, confidence: float) -> Certificate:
+    """The Clopper-Pearson limit on the error rate within a threshold that was fixed beforehand."""
+    automatic, errors = (int(counts[0]) for counts in calibration.tally(np.array([min(threshold, 1e300)])))
+    limit = bdtri(errors, automatic, 1 - confidence) if errors < automatic else 1.0
+    counts = len(calibration.doubt), automatic, errors
+    return Certificate(automatic > 0, math.ceil(limit * 1000) / 1000, confidence, *counts)
 
 
 def _needed(claims: int, automatic: int, errors: int, max_error: float, confidence: float) -> int | None:
-    """The held-out claims with which these rates of automation and error would pass."""
-    if not automatic:
-        return None
-    sizes = np.unique(np.geomspace(automatic + 1, automatic + _MOST_CLAIMS, 2000).astype(int))
+    """The held-out claims with which these rates of automation and error would pass on one half of them."""
+    sizes = np.unique(np.geomspace(automatic // 2 + 1, automatic + _MOST_CLAIMS, 2000).astype(int))
     passing = sizes[bdtr(-(-sizes * errors // automatic), sizes, max_error) <= 1 - confidence]
     if errors >= max_error * automatic or not len(passing):
         return None
-    return math.ceil(passing[0] * claims / automatic)
+    return math.ceil(2 * passing[0] * claims / automatic)
+
+
+def _roughly(claims: float) -> str:
+    return number(float(f"{claims:.2g}"))

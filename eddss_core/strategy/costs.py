@@ -92,6 +92,20 @@ class Lean(Setting):
         return Asymmetric(3 ** max(self.lean, 0), 3 ** max(-self.lean, 0)).matrix(scale)
 
 
+@dataclass(frozen=True)
+class Tilt(Setting):
+    """Every disagreement costs the same, less `tilt` times the part of the scale that it lies too high.
+
+    This is the Lagrangian of "agree most, for a given mean level": -1 pays least, 0 is `exact`, 1 pays most.
+    """
+
+    tilt: Annotated[float, Field(ge=-1, le=1)]
+
+    def matrix(self, scale: Scale) -> np.ndarray:
+        excess = _excess(scale)
+        return (excess != 0) - self.tilt * excess / excess.max()
+
+
 def _usable(rows: tuple[tuple[float, ...], ...]) -> tuple[tuple[float, ...], ...]:
     if len(rows) < 2 or any(len(row) != len(rows) for row in rows):
         raise EddssError("it needs one row and one column for each level")
@@ -109,12 +123,14 @@ def _form(costs: Any) -> str:
     keys = costs if isinstance(costs, dict) else vars(costs) if isinstance(costs, Setting) else None
     if keys is None:
         return "preset" if isinstance(costs, str) else "matrix"
-    return "slider" if "lean" in keys else "weights" if {"too_low", "too_high"} & set(keys) else "blocks"
+    forms = {"lean": "slider", "tilt": "tilted", "too_low": "weights", "too_high": "weights"}
+    return next((forms[key] for key in keys if key in forms), "blocks")
 
 
 Costs = Annotated[
     Annotated[Preset, Tag("preset")]
     | Annotated[Lean, Tag("slider")]
+    | Annotated[Tilt, Tag("tilted")]
     | Annotated[Blocks, Tag("blocks")]
     | Annotated[Asymmetric, Tag("weights")]
     | Annotated[tuple[tuple[Cost, ...], ...], AfterValidator(_usable), Tag("matrix")],

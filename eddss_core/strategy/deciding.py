@@ -9,7 +9,7 @@ import numpy as np
 from eddss_core.model.forecast import Forecast
 from eddss_core.strategy.assessing import Assessment, assess
 from eddss_core.strategy.causes import Cause
-from eddss_core.strategy.certificate import Certificate, Evidence, certify
+from eddss_core.strategy.certificate import Certificate, Evidence, bound, certify
 from eddss_core.strategy.doubt import decided, wrong
 from eddss_core.strategy.routing import Capacity, Certified, Defer, ReviewCost, SetSize, Threshold
 from eddss_core.strategy.strategy import Strategy
@@ -57,10 +57,12 @@ def decide(forecast: Forecast, strategy: Strategy, *, preview: bool = False) -> 
 
 @lru_cache(maxsize=16)
 def certificate_for(tuning: Forecast, calibration: Forecast, strategy: Strategy) -> Certificate:
-    """The certificate of `strategy`. One that routes by another rule gets the default limit and confidence."""
-    rule = strategy.routing if isinstance(strategy.routing, Certified) else Certified()
-    evidence = {half: _evidence(half, strategy, tuning) for half in {tuning, calibration}}
-    return certify(evidence[tuning], evidence[calibration], rule.max_error, rule.confidence)
+    """What can be promised about the error rate of the claims that `strategy` automates, under any rule."""
+    rule, tested = strategy.routing, _evidence(calibration, strategy, tuning)
+    if not isinstance(rule, Certified):
+        return bound(tested, _threshold(tuning, strategy), Certified().confidence)
+    tuned = tested if tuning is calibration else _evidence(tuning, strategy, tuning)
+    return certify(tuned, tested, rule.max_error, rule.confidence)
 
 
 def _evidence(half: Forecast, strategy: Strategy, tuning: Forecast) -> Evidence:
@@ -81,7 +83,7 @@ def _threshold(tuning: Forecast, strategy: Strategy) -> float:
     assessment = assess(tuning, strategy, tuning, tuning)
     doubts = np.sort(assessment.doubt[assessment.eligible])
     if isinstance(rule, Defer):
-        # Claims that must be reviewed anyway use capacity up. What is left goes unused where people are no better.
+        # Claims that must be reviewed anyway use capacity up. None is spent where people do no better.
         automatic = math.ceil(round((1 - rule.capacity) * len(tuning), 6))
         return math.inf if automatic >= len(doubts) else max(doubts[automatic - 1] if automatic else 0.0, 0.0)
     assert isinstance(rule, Capacity)

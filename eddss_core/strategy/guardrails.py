@@ -10,6 +10,7 @@ from pydantic import Field, FiniteFloat
 
 from eddss_core.data.scale import Level
 from eddss_core.data.schema import Schema, Target
+from eddss_core.data.spelling import value_key
 from eddss_core.errors import EddssError
 from eddss_core.strategy.setting import Setting
 
@@ -45,7 +46,7 @@ class Condition(Setting):
         if self.one_of is not None:
             if is_number and any(isinstance(value, str) for value in self.one_of):
                 raise EddssError("a guardrail compares these numbers with text", column=self.column)
-            spelling = float if is_number else lambda value: " ".join(str(value).casefold().split())
+            spelling = float if is_number else value_key
             wanted = set(map(spelling, self.one_of))
             return field.isin([v for v in field.dropna().unique() if spelling(v) in wanted]).to_numpy()
         if not is_number:

@@ -35,8 +35,8 @@ class Figure:
 class Outcome:
     """A strategy's result on the claims that are decided. Shares are 0..1.
 
-    Money is summed over the claims as if every prescription were followed, with absurd amounts left out. It is
-    NaN where no target is a percentage of an amount.
+    Money is summed over the claims as if every prescription were followed, with absurd amounts left out.
+    It is NaN where no target is a percentage of an amount.
     """
 
     claims: int
@@ -127,7 +127,7 @@ def _mean(values: np.ndarray, rows: np.ndarray) -> Figure:
 
 def _total(by_target: np.ndarray, rows: np.ndarray) -> Figure:
     mean = _mean(by_target.sum(axis=0), rows & bool(len(by_target)))
-    return Figure(mean.value * rows.sum(), mean.influence * rows.sum())
+    return Figure(mean.value * int(rows.sum()), mean.influence * rows.sum())
 
 
 def _confusion(forecast: TargetForecast, ranks: np.ndarray) -> np.ndarray:

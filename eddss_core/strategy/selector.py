@@ -29,8 +29,8 @@ def human_advantage(
     rows = decided(tuning) & decided(tuning, "final")
     if rows.sum() < MIN_REVIEWED:
         raise EddssError(
-            f"deferring needs {MIN_REVIEWED} held-out claims with both an assessor's and a reviewed (`final`) "
-            f"decision, and there are {rows.sum()}"
+            f"deferring needs {MIN_REVIEWED} held-out claims with both an assessor's and a reviewed "
+            f"(`final`) decision, and there are {rows.sum()}"
         )
     seen, new = _signals(tuning, tuned, tolerance)[rows], _signals(forecast, ranks, tolerance)
     assessed = {column: target.actual for column, target in tuning.targets.items()}
