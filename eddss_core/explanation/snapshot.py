@@ -26,7 +26,8 @@ class TargetSnapshot:
     name: str
     levels: tuple[Level, ...]
     prescribed: int
-    """A rank."""
+    unguarded: int
+    """The rank that would be prescribed without guardrails."""
     requested: int | None = None
     """The highest rank that may be granted; None where the claim has no request."""
     request_column: str | None = None
@@ -44,8 +45,6 @@ class TargetSnapshot:
     """The mean prescription of the background claims, in the scale's unit."""
     contributions: tuple[float, ...]
     """A Shapley value for each of the claim's facts. With `base`, they add up to the prescription."""
-    guardrails: tuple[str, ...] = ()
-    """The guardrails that fired, in words."""
 
     @property
     def scale(self) -> Scale:
@@ -53,6 +52,11 @@ class TargetSnapshot:
 
     def label(self, rank: int) -> str:
         return self.scale.labels[rank]
+
+    def rank(self, level: Level) -> int:
+        if level not in self.levels:
+            raise EddssError(f"{level} is not a level of the scale", column=self.column)
+        return self.levels.index(level)
 
     def payout(self, rank: int) -> float | None:
         """The money that granting `rank` would pay."""
@@ -69,6 +73,8 @@ class Snapshot:
     route: str
     reason: str
     novel: bool
+    guardrails: tuple[str, ...] = ()
+    """The guardrails that fired, in words."""
     set_coverage: float
     currency: str = ""
 
