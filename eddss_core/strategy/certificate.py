@@ -1,4 +1,4 @@
-"""The certificate: a bound on the automatic claims' error rate (Learn then Test, Angelopoulos et al. 2021)."""
+"""The certificate: a bound on automatic claims' error rate (Learn then Test, Angelopoulos et al. 2021)."""
 
 import math
 from dataclasses import dataclass

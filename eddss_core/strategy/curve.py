@@ -15,8 +15,8 @@ def automation_curve(forecast: Forecast, strategy: Strategy) -> pd.DataFrame:
     """One row for each threshold on the routing rule's doubt, from strict to loose, on the decided claims.
 
     `automatic` counts the claims within `threshold`, and `automation` is their share. The rest is about those
-    claims: their `agreement` with the experts, their `mae` in the scale's unit, and the money `mispaid` too much
-    or too little (NaN without money). Claims that go to review under any rule never count as automatic.
+    claims: their `agreement` with the experts, their `mae` in the scale's unit, and the money `mispaid`
+    too much or too little (NaN without money). Claims that go to review under any rule are never automatic.
     """
     decisions, known = decide(forecast, strategy), decided(forecast)
     rows = np.flatnonzero(known & decisions.eligible)
@@ -42,7 +42,7 @@ def automation_curve(forecast: Forecast, strategy: Strategy) -> pd.DataFrame:
 
 
 def abstentions(forecast: Forecast, decisions: Decisions, column: str) -> pd.DataFrame:
-    """How many claims take each route: a row for each level prescribed for `column`, a column for each cause."""
+    """Counts of claims: a row for each level that is prescribed for `column`, a column for each cause."""
     scale = forecast[column].scale
     cells = decisions.ranks[column] * len(Cause) + decisions.causes
     counts = np.bincount(cells, minlength=len(scale) * len(Cause)).reshape(len(scale), len(Cause))

@@ -34,7 +34,7 @@ def prescribe(forecast: Forecast, strategy: Strategy | None = None, *, preview: 
     for column, target in forecast.targets.items():
         ranks, (expected, total, aleatoric, epistemic) = decisions.ranks[column], _target_columns(target)
         columns |= {
-            f"{column}_prescribed": pd.Index(target.scale.levels).take(ranks).values,
+            f"{column}_prescribed": pd.Series(pd.Series(target.scale.levels).array.take(ranks), copy=False),
             f"{column}_expected": expected,
             f"{column}_set": _level_lists(decisions.sets[column], target.scale.levels),
             f"{column}_uncertainty": total,
