@@ -1,0 +1,111 @@
+"""The same figures for each group of claims, with intervals."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from eddss_core.data.spelling import as_text
+from eddss_core.evaluation.intervals import RISK, mean_interval, share_interval
+from eddss_core.evaluation.trial import Trial
+from eddss_core.strategy.doubt import pays
+from eddss_core.strategy.outcomes import money
+
+MOST_GROUPS = 12
+OTHERS, NOT_GIVEN = "(all others)", "(not given)"
+SHARES = ("agreement", "automation", "coverage")
+_BANDS = 5
+_PERIODS = {"D": "%Y-%m-%d", "W": "Week of %Y-%m-%d", "M": "%Y-%m", "Q": "Quarter from %Y-%m", "Y": "%Y"}
+
+
+def groups(values: pd.Series, describe: Callable[[object], str] = as_text) -> pd.Categorical:
+    """Every value's group, in reading order: periods of dates, bands of numbers, the commonest categories."""
+    values = values.reset_index(drop=True)
+    if pd.api.types.is_datetime64_any_dtype(values):
+        labels = _periods(values.dropna().dt.tz_localize(None))
+    elif pd.api.types.is_any_real_numeric_dtype(values):
+        labels = _bands(values.dropna(), describe)
+    else:
+        labels = _commonest(values.dropna().astype(object).map(as_text))
+    names = [*labels.unique(), *[NOT_GIVEN] * values.hasnans]
+    return pd.Categorical(
+        labels.astype(object).reindex(values.index, fill_value=NOT_GIVEN), dict.fromkeys(names)
+    )
+
+
+def _periods(dates: pd.Series) -> pd.Series:
+    unit = next((unit for unit in _PERIODS if dates.dt.to_period(unit).nunique() <= 2 * MOST_GROUPS), "Y")
+    return dates.sort_values().dt.to_period(unit).dt.start_time.dt.strftime(_PERIODS[unit])
+
+
+def _bands(numbers: pd.Series, describe: Callable[[object], str]) -> pd.Series:
+    numbers = numbers.sort_values()
+    few = numbers.nunique() <= MOST_GROUPS
+    band = numbers if few else (numbers.rank(method="average") - 1) * _BANDS // len(numbers)
+    ends = numbers.groupby(band).agg(["min", "max"])
+    names = {key: " to ".join(dict.fromkeys(map(describe, row))) for key, row in ends.iterrows()}
+    return band.map(names)
+
+
+def _commonest(words: pd.Series) -> pd.Series:
+    counts = words.value_counts()
+    kept = counts.index if len(counts) <= MOST_GROUPS else counts.index[: MOST_GROUPS - 1]
+    common = words.isin(kept)
+    return pd.concat([words[common].sort_values(), pd.Series(OTHERS, words.index[~common])])
+
+
+def by_claim(trial: Trial, column: str) -> pd.DataFrame:
+    """Each tuning claim's part in the figures of one target. Levels and their `gap` are in the scale's unit."""
+    target, decisions = trial.held_out[column], trial.decisions
+    prescribed, granted = target.scale.values[decisions.ranks[column]], target.scale.values[target.actual]
+    figures = {
+        "agreement": trial.agrees(column),
+        "automation": decisions.automatic,
+        "coverage": decisions.sets[column][np.arange(len(granted)), target.actual],
+        "prescribed": prescribed,
+        "granted": granted,
+        "gap": prescribed - granted,
+    }
+    if pays(target):
+        position = [name for name, each in trial.held_out.targets.items() if pays(each)].index(column)
+        experts = {name: each.actual for name, each in trial.held_out.targets.items()}
+        figures["payout"] = money(trial.held_out, decisions.ranks)[position]
+        figures["expert_payout"] = money(trial.held_out, experts)[position]
+    return pd.DataFrame(figures, dtype=float)
+
+
+def cohorts(figures: pd.DataFrame, by: pd.Categorical) -> pd.DataFrame:
+    """For each group: its `claims`, and each figure's mean with `<figure>_low` and `<figure>_high`."""
+    grouped = figures.groupby(by)
+    claims, means, errors = grouped.size(), grouped.mean(), grouped.sem()
+    table = {"claims": claims}
+    for name, mean in means.items():
+        low, high = (
+            share_interval(mean, claims) if name in SHARES else mean_interval(mean, errors[name], claims)
+        )
+        table |= {f"{name}": mean, f"{name}_low": low, f"{name}_high": high}
+    return pd.DataFrame(table).set_axis(claims.index.astype(str))
+
+
+def standing_out(values: pd.Series, by: pd.Categorical, tests: int = 1) -> pd.Series:
+    """The groups whose mean differs from that of all other claims, with the difference, the clearest first.
+
+    The chance that any is named falsely is `RISK`, over all groups and `tests` such calls. Prescriptions are
+    mostly exact and now and then far off, so the test shuffles the claims instead of assuming a bell curve.
+    """
+    sizes = np.bincount(by.codes)
+    if len(sizes) < 2 or not np.ptp(values):
+        return pd.Series(dtype=float)
+    centred = (values - values.mean()).to_numpy()
+
+    def excess(order: np.ndarray) -> np.ndarray:
+        return np.bincount(by.codes, order) / np.sqrt(sizes * (len(order) - sizes))
+
+    rng = np.random.default_rng(0)
+    by_chance = [np.abs(excess(rng.permutation(centred))).max() for _ in range(1000)]
+    seen = np.abs(excess(centred))
+    clear = [
+        group for group in np.argsort(-seen) if seen[group] > np.quantile(by_chance, 1 - RISK / tests) + 1e-12
+    ]
+    differences = np.bincount(by.codes, centred) * len(values) / (sizes * (len(values) - sizes))
+    return pd.Series(differences[clear], by.categories[clear])
