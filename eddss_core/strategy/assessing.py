@@ -10,7 +10,7 @@ from eddss_core.strategy.causes import Cause
 from eddss_core.strategy.choosing import cheapest_ranks, prescribed_ranks
 from eddss_core.strategy.doubt import Ranks, disagreement, expected_loss, measured
 from eddss_core.strategy.guardrails import firing, guard
-from eddss_core.strategy.routing import Defer, Ranked, ReviewCost, SetSize
+from eddss_core.strategy.routing import Capacity, Defer, Ranked, ReviewCost, SetSize
 from eddss_core.strategy.selector import error_chance, human_advantage
 from eddss_core.strategy.strategy import Strategy
 from eddss_core.uncertainty.sets import prediction_sets
@@ -93,4 +93,5 @@ def _doubt(
             by_target = [disagreement(target, ranks[column], tolerance) for column, target in targets]
         case _:
             by_target = [measured(target, rule.measure) for _, target in targets]
-    return np.maximum.reduce(by_target)
+    # Doubts have twelve digits. Below those, novelty parts ties, so that a capacity can be filled.
+    return np.maximum.reduce(by_target) + (forecast.novelty * 1e-13 if isinstance(rule, Capacity) else 0)

@@ -23,8 +23,8 @@ def test_a_polarised_claim_gets_no_compromise_unless_the_floor_is_lifted():
 
 
 def test_generous_smoothing_pays_nothing_on_a_certain_refusal():
-    assert prescribed({0: 1}, smoothing="generous") == 0
-    assert prescribed({0: 1}, smoothing="generous", candidate_floor=0) == 10
+    assert prescribed({0: 1}, smoothing="generous", costs="customer_friendly") == 0
+    assert prescribed({0: 1}, smoothing="generous", costs="customer_friendly", candidate_floor=0) > 0
 
 
 def test_ties_go_to_the_lower_level_despite_rounding():

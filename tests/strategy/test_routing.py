@@ -61,6 +61,11 @@ def test_capacity_is_not_exceeded_by_ties(share, expected):
     assert sum(automatic(proba, Capacity(share))) == expected
 
 
+def test_capacity_takes_the_more_familiar_of_equally_sure_claims():
+    forecast = replace(forecast_of([[1, 0, 0]] * 4, GRADES), novelty=np.array([0.8, 0.2, 0.6, 0.4]))
+    assert decide(forecast, Strategy(routing=Capacity(0.5))).automatic.tolist() == [False, True, False, True]
+
+
 def misleading(seed):
     """The model is equally sure throughout, but on dear claims it errs and the assessor is right."""
     rng = np.random.default_rng(seed)
