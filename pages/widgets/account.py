@@ -1,0 +1,65 @@
+"""The corner of the navigation bar that says who is working, and in which market."""
+
+import getpass
+
+import streamlit as st
+
+from eddss_core.store import market as markets
+from eddss_core.store.founding import SAMPLE, sample_market
+from eddss_core.store.market import MAX_NAME, Forbidden, Market, NotFound, User
+from pages.widgets import session, show
+from pages.widgets.text import literal
+
+
+def enter() -> None:
+    """Begin the run in the market that the link, or else this tab, names. A first start sets up the sample."""
+    corner = st.container(key="account")
+    user, workspace = _local_user(), session.workspace()
+    names = [name for name in markets.list_markets(workspace, user) if name != SAMPLE]
+    if markets.roles(Market(workspace, SAMPLE, user)):
+        names.append(SAMPLE)
+    if not names:
+        raise Forbidden(f"{user.name} has no role in any market yet. Ask your administrator for one.")
+    wanted = st.query_params.get("market") or st.session_state.get("market") or names[0]
+    st.session_state["market"] = name = wanted if wanted in names else names[0]
+
+    with corner.popover(
+        literal(f"{name} · {user.name}"), icon=":material/account_circle:", type="tertiary", wrap=False
+    ):
+        st.selectbox("Market", names, key="market", on_change=_switch_market)
+        st.text_input(
+            "Your name",
+            user.name,
+            MAX_NAME,
+            key="user",
+            required=True,
+            help="The log names you with every decision and change.",
+        )
+    if name != wanted:
+        st.query_params.clear()
+        raise NotFound(f'There is no market "{wanted}" that you may see. Choose one at the top right.')
+    if st.query_params.get("market") != name:
+        st.query_params["market"] = name
+
+    market = Market(workspace, name, user)
+    if name == SAMPLE and name not in markets.list_markets(workspace, user):
+        with show.progress("Setting up the sample") as report:
+            sample_market(workspace, user, report)
+    session.begin(market)
+
+
+def _switch_market() -> None:
+    st.query_params.from_dict({"market": st.session_state["market"]})
+
+
+def _local_user() -> User:
+    """Without sign-in, one person uses the dashboard, so a new tab starts with the name that was last entered."""
+    last = _last_name()
+    if entered := "".join(filter(str.isprintable, st.session_state.get("user", ""))).strip():
+        last[0] = entered
+    return User(last[0])
+
+
+@st.cache_resource(show_spinner=False)
+def _last_name() -> list[str]:
+    return [getpass.getuser()]
