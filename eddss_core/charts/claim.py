@@ -118,7 +118,7 @@ def decision_plot(snapshot: Snapshot, target: TargetSnapshot) -> go.Figure:
 
 def probability_chart(target: TargetSnapshot) -> go.Figure:
     """The chance of each level, with the prediction set in colour and the prescription marked."""
-    ranks = range(len(target.levels) if target.requested is None else target.requested + 1)
+    ranks = range(target.highest + 1)
     groups = (
         ("Plausible", ACCENT, [rank for rank in ranks if rank in target.plausible]),
         ("Unlikely", NEUTRAL, [rank for rank in ranks if rank not in target.plausible]),

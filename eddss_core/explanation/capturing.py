@@ -1,5 +1,7 @@
 """From a model and a strategy to the snapshots of claims."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -52,7 +54,7 @@ def snapshots(
     ]
 
 
-def facts(model: Model, fields: dict[str, object]) -> tuple[Fact, ...]:
+def facts(model: Model, fields: Mapping[str, object]) -> tuple[Fact, ...]:
     """Feature values as people read them."""
     layout = model.layout
     return tuple(

@@ -1,9 +1,10 @@
 """How sure a prescription is, in words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from eddss_core import wording
-from eddss_core.explanation.snapshot import Snapshot, TargetSnapshot
+from eddss_core.explanation.snapshot import Fact, Snapshot, TargetSnapshot
 
 _WORDS = ((0.95, "Very sure"), (0.8, "Fairly sure"), (0.5, "Unsure"), (0.0, "Very unsure"))
 _MODEL_DOUBT = 0.2
@@ -38,6 +39,14 @@ def certainty(snapshot: Snapshot, target: TargetSnapshot) -> Certainty:
         f"Uncertainty is {target.uncertainty:.2f} on a scale from 0 to 1: {target.aleatoric:.2f} because experts "
         f"disagree, and {target.epistemic:.2f} because the model has seen few claims like it.",
     )
+
+
+def doubt_drivers(snapshot: Snapshot, target: TargetSnapshot, effects: Iterable[float]) -> list[Fact]:
+    """The facts that add most to the uncertainty, given their `effects` on it. None on a sure claim."""
+    if max(target.proba) >= _WORDS[0][0]:
+        return []
+    ranked = sorted(zip(effects, snapshot.facts, strict=True), key=lambda pair: -pair[0])
+    return [fact for effect, fact in ranked[:3] if effect >= max(0.01, 0.1 * target.uncertainty)]
 
 
 def chance(probability: float) -> str:

@@ -37,14 +37,14 @@ def _grounds(snapshot: Snapshot, target: TargetSnapshot, rank: int, cleared: Col
     if rank != target.prescribed:
         return []
     logic = decision_logic(snapshot, target)
-    top = len(target.levels) - 1 if target.requested is None else target.requested
     if target.requested is None and not target.scale.is_percent:
         raised = target.scale.values[rank] >= target.base
         sides = {"The main grounds:": logic.raising if raised else logic.lowering}
     else:
+        against = "Against a higher grant:" if rank else "The main grounds:"
         sides = {
             "In favour:": logic.raising if rank > 0 else (),
-            "Against a higher grant:" if rank else "The main grounds:": logic.lowering if rank < top else (),
+            against: logic.lowering if rank < target.highest else (),
         }
     lines = []
     for title, side in sides.items():

@@ -42,6 +42,11 @@ class Contributions:
     def features(self) -> list[str]:
         return list(self.fields.columns)
 
+    @property
+    def importance(self) -> pd.Series:
+        """Each feature's mean absolute value over the claims, the largest first."""
+        return pd.Series(abs(self.values).mean(axis=0), self.features).sort_values(ascending=False)
+
 
 def explain(
     model: Model,
@@ -81,11 +86,13 @@ def attribute(
     of: Output = "prescription",
     strategy: Strategy | None = None,
     progress: Progress = silent,
+    *,
+    keep: bool = True,
 ) -> Contributions:
     """The contributions of the rows of a feature table. Recent claims' walks are kept, whatever is asked."""
     model.schema.target(target)
     strategy = strategy or Strategy()
-    walked = _walked if len(fields) <= KEPT_WALKS // 4 else _walked.__wrapped__
+    walked = _walked if keep and len(fields) <= KEPT_WALKS // 4 else _walked.__wrapped__
     base, values = np.nan, np.empty(fields.shape)
     tested = list({c.column: 0 for g in strategy.guardrails for c in g.when if c.column in fields})
     for row, claim in enumerate(model.encode(fields)):
@@ -101,6 +108,12 @@ def attribute(
         base, values[row] = walk.shapley(output(forecast, on_the_way, of, strategy))
         progress((row + 1) / len(fields), "Explaining claims")
     return Contributions(values, float(base), fields)
+
+
+def sensitivity(model: Model, fields: pd.DataFrame, target: str) -> pd.Series:
+    """How far another value of each feature moves the expected decision, on the way to one claim."""
+    walk, forecast = _walked(weakref.ref(model), target, model.encode(fields)[0].tobytes())
+    return pd.Series(walk.step_sizes(forecast.proba @ forecast.scale.values), fields.columns)
 
 
 def output(forecast: TargetForecast, fields: pd.DataFrame, of: Output, strategy: Strategy) -> np.ndarray:

@@ -50,6 +50,11 @@ class TargetSnapshot:
     def scale(self) -> Scale:
         return Scale(self.levels)
 
+    @property
+    def highest(self) -> int:
+        """The highest rank that can be granted."""
+        return len(self.levels) - 1 if self.requested is None else self.requested
+
     def label(self, rank: int) -> str:
         return self.scale.labels[rank]
 

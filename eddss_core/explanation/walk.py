@@ -38,6 +38,11 @@ class Walk:
         along = worth[self.stops]
         return along[:, 0].mean(), np.bincount(self.orders.ravel(), np.diff(along).ravel()) / len(along)
 
+    def step_sizes(self, worth: np.ndarray) -> np.ndarray:
+        """Each feature's mean absolute step, over the paths on which its value changes."""
+        sizes = np.bincount(self.orders.ravel(), abs(np.diff(worth[self.stops])).ravel())
+        return sizes / np.maximum(np.bincount(self.orders.ravel(), np.diff(self.stops).ravel() != 0), 1)
+
 
 def plan_walk(claim: np.ndarray, background: np.ndarray, steps: int = _STEPS) -> Walk:
     count, features = background.shape

@@ -1,6 +1,6 @@
 """A claim as its snapshot shows it: the words first, and the rest one click away."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 import pandas as pd
@@ -9,7 +9,7 @@ import streamlit as st
 from eddss_core.charts.claim import decision_plot, force_plot, probability_chart
 from eddss_core.charts.claim_report import claim_card
 from eddss_core.explanation.certainty import certainty
-from eddss_core.explanation.snapshot import Snapshot
+from eddss_core.explanation.snapshot import Fact, Snapshot
 from eddss_core.explanation.text import effect_text, plain_list
 from pages.widgets.show import chart, errors
 from pages.widgets.text import literal
@@ -50,12 +50,20 @@ def _charts(snapshot: Snapshot, key: str) -> None:
         chart(decision_plot(snapshot, target), f"{key} decision {target.column}")
 
 
-def show_certainty(snapshot: Snapshot, key: str = "claim") -> None:
+def bullets(title: str, items: Iterable[object]) -> str:
+    """Markdown for a titled list of users' text."""
+    return "\n".join([f"**{literal(title)}**", *(f"- {literal(item)}" for item in items)])
+
+
+def show_certainty(snapshot: Snapshot, key: str = "claim", drivers: Mapping[str, list[Fact]] = {}) -> None:
+    """`drivers` gives, for each target, the facts that make it uncertain."""
     for target in snapshot.targets:
         sure = certainty(snapshot, target)
         st.markdown(
             f"**{literal(target.name)}: {sure.word.lower()}.** {sure.cause} {literal(sure.plausible)}"
         )
+        if found := drivers.get(target.column):
+            st.markdown(literal(f"The doubt comes mostly from – {'; '.join(map(str, found))}."))
         chart(probability_chart(target), f"{key} chances {target.column}")
         st.caption(sure.figures, help="Ordinal variance, split into its aleatoric and epistemic parts.")
 
@@ -63,9 +71,9 @@ def show_certainty(snapshot: Snapshot, key: str = "claim") -> None:
 def _facts(snapshot: Snapshot) -> None:
     for target, column in zip(snapshot.targets, st.columns(len(snapshot.targets)), strict=True):
         raising, lowering = plain_list(snapshot, target)
-        lines = [f"- `{effect_text(r.effect, target.scale)}` {literal(r.fact)}" for r in raising + lowering]
-        title = f"**{literal(target.name)}: largest effects** ({target.scale.unit})"
-        column.markdown("\n".join([title, *(lines or ["\nNo fact has an effect."])]))
+        lines = [f"{r.fact} ({effect_text(r.effect, target.scale)})" for r in raising + lowering]
+        title = f"{target.name}: largest effects, in {target.scale.unit}"
+        column.markdown(bullets(title, lines or ["No fact has an effect."]))
     table = pd.DataFrame(
         {"Fact": [f.name for f in snapshot.facts], "Value": [f.value for f in snapshot.facts]}
     )
