@@ -1,54 +1,203 @@
 """What a model remembers about its table, and bringing later tables into that shape."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from eddss_core.data import checks
+from eddss_core.data.cells.column import Cells, categories
+from eddss_core.data.cells.table import kind_of, type_columns
+from eddss_core.data.findings import Finding, Notation, Source, listed
+from eddss_core.data.levels import with_levels
+from eddss_core.data.limits import check_size
 from eddss_core.data.schema import Kind, Schema
-from eddss_core.data.spelling import as_text
+from eddss_core.data.spelling import folded, header_key, value_key
 from eddss_core.errors import EddssError
+
+_DTYPES = {"number": np.dtype(float), "date": np.dtype("M8[us]"), "category": pd.StringDtype(na_value=np.nan)}
+
+
+class MissingColumns(EddssError):
+    """A table lacks columns that the model needs. `spare` are its columns that the model does not know."""
+
+    missing: tuple[str, ...] = ()
+    spare: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The completed schema, the features, each column's kind, and why other columns were left out."""
+    """The completed schema, the features, and the kind of each column that is used."""
 
     schema: Schema
     features: tuple[str, ...]
     kinds: Mapping[str, Kind]
     left_out: Mapping[str, str] = field(default_factory=dict)
+    """Why the checks left each column out."""
+    categories: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Each text feature's values, commonest first, as the training table spells them."""
+    notation: Notation = field(default_factory=Notation)
+    findings: tuple[Finding, ...] = ()
 
     @property
     def date_features(self) -> list[str]:
         return [column for column in self.features if self.kinds[column] == "date"]
 
+    @cached_property
+    def _known(self) -> dict[str, frozenset[str | None]]:
+        return {column: frozenset([*values, None]) for column, values in self.categories.items()}
+
+    @cached_property
+    def _spellings(self) -> dict[str, dict[str, str]]:
+        return {column: _by_key(values) for column, values in self.categories.items()}
+
 
 def learn_layout(claims: pd.DataFrame, schema: Schema) -> Layout:
-    """The layout of `claims`."""
-    targets = [
-        replace(t, levels=t.levels or sorted(claims[t.column].dropna().unique())) for t in schema.targets
-    ]
-    kinds: dict[str, Kind] = {
-        c: "number" if d.kind in "iuf" else "date" if d.kind == "M" else "category"
-        for c, d in claims.dtypes.items()
-        if c not in schema.ignore
+    """The layout of `claims`, without the columns that the checks leave out. Raises what blocks a fit."""
+    layout = survey(claims, schema)
+    for finding in layout.findings:
+        if finding.blocking:
+            raise finding.error()
+    return layout
+
+
+def survey(claims: pd.DataFrame, schema: Schema) -> Layout:
+    """The layout of `claims` with all its findings, even those that block a fit."""
+    check_size(*claims.shape)
+    source = Source.of(claims)
+    claims = _renamed(claims, schema.mentioned)
+    schema.check(list(claims.columns))
+    roles = schema.role_kinds
+    kinds = {
+        name: roles.get(name) or schema.kinds.get(name) or kind_of(name, claims[name])
+        for name in claims
+        if name not in schema.ignore or name in schema.reserved or name in schema.inputs
     }
-    kinds |= {c: "category" for c in (schema.id, schema.assessor) if c}
-    if schema.date:
-        kinds[schema.date] = "date"
-    features = tuple(c for c in kinds if c not in schema.reserved)
-    return Layout(replace(schema, targets=targets), features, {**kinds, **schema.kinds})
+    table = _typed(claims[list(kinds)], kinds, source.notation)
+    schema = replace(schema, targets=[with_levels(table, target) for target in schema.targets])
+    requests = [target.requested for target in schema.targets]
+    candidates = [
+        name
+        for name in kinds
+        if name not in schema.reserved and (name not in schema.ignore or name in requests)
+    ]
+    findings = checks.check_claims(table, schema, candidates)
+    left_out = {f.column: f.text for f in findings if f.column and f.topic in ("leak", "useless")}
+    features = tuple(name for name in candidates if name not in left_out)
+    kinds = {name: kind for name, kind in kinds.items() if name not in left_out or name in schema.inputs}
+    read = [finding for finding in source.findings if finding.column is None or finding.column in kinds]
+    categories = {name: _distinct(table[name]) for name in features if kinds[name] == "category"}
+    return Layout(schema, features, kinds, left_out, categories, source.notation, (*read, *findings))
 
 
 def conform(claims: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    """`claims` under the layout's headers and types."""
-    if missing := [c for c in layout.features if c not in claims]:
-        raise EddssError(f"the model needs these columns: {', '.join(missing)}")
-    table = claims.reindex(columns=list(layout.kinds))
-    for column, kind in layout.kinds.items():
-        dtype = {"number": "float64", "date": "datetime64[us]", "category": "str"}[kind]
-        if table[column].dtype != dtype:
-            cells = table[column].map(as_text, na_action="ignore") if kind == "category" else table[column]
-            table[column] = cells.astype(dtype)
+    """The layout's columns of `claims`, in its spellings, as float64, text or dates.
+
+    A missing feature is an error. Other missing columns come back blank, so claims without targets are open.
+    """
+    columns = list(layout.kinds)
+    table = claims if list(claims.columns) == columns else match_headers(claims, layout)
+    table = _typed(table, {name: layout.kinds[name] for name in table.columns}, layout.notation)
+    changed = {
+        name: pd.Series(None, table.index, _DTYPES[kind])
+        for name, kind in layout.kinds.items()
+        if name not in table
+    }
+    for name, known in layout._known.items():
+        cells = table[name]
+        if unknown := [value for value in pa.array(cells).unique().to_pylist() if value not in known]:
+            spelled = _respelled(unknown, layout._spellings[name])
+            if any(value != spelling for value, spelling in spelled.items()):
+                changed[name] = cells.mask(cells.isin(unknown), cells.map(spelled).astype("str"))
+    return _with(table, changed)[columns] if changed else table
+
+
+def match_headers(
+    claims: pd.DataFrame, layout: Layout, columns: Mapping[str, str | None] = {}
+) -> pd.DataFrame:
+    """The columns of `claims` that the layout uses, under its headers. `columns` maps renamed ones by hand."""
+    claims = _renamed(claims, [*layout.kinds, *filter(None, columns.values())])
+    for name, header in columns.items():
+        if name not in layout.kinds or (header is not None and header not in claims):
+            raise EddssError(
+                "there is no such column to map", column=header if name in layout.kinds else name
+            )
+    if columns:
+        claims = _with(
+            claims, {name: claims[header] if header else np.nan for name, header in columns.items()}
+        )
+    needed = [*layout.features, *filter(None, [layout.date_features and layout.schema.date])]
+    if missing := [name for name in needed if name not in claims]:
+        known = {*layout.kinds, *layout.left_out, *layout.schema.ignore, *columns.values()}
+        spare = [name for name in claims if name not in known]
+        renamed = f". If one was renamed, map it: the model does not know {listed(spare, 8)}" if spare else ""
+        error = MissingColumns(
+            f"the model needs columns that are missing here: {listed(missing, 30)}{renamed}"
+        )
+        error.missing, error.spare = tuple(missing), tuple(spare)
+        raise error
+    return claims[[name for name in layout.kinds if name in claims]]
+
+
+def _renamed(claims: pd.DataFrame, wanted: Iterable[str]) -> pd.DataFrame:
+    """`claims` with headers that differ from a wanted one only in case or spacing spelled like it."""
+    headers = list(map(str, claims.columns))
+    if repeated := [header for header, count in Counter(headers).items() if count > 1]:
+        raise EddssError("two columns have this name", column=repeated[0])
+    names = set(wanted)
+    absent = {header_key(name): name for name in sorted(names.difference(headers))}
+    spelled = [header if header in names else absent.pop(header_key(header), header) for header in headers]
+    return claims if spelled == list(claims.columns) else claims.set_axis(spelled, axis="columns")
+
+
+def _typed(table: pd.DataFrame, kinds: Mapping[str, Kind], usual: Notation) -> pd.DataFrame:
+    changed: dict[str, Any] = {}
+    unread: dict[str, Kind] = {}
+    for name, dtype in table.dtypes.items():
+        if kinds[name] == "number" and dtype.kind in "iuf":
+            values = table[name].to_numpy(dtype=float, na_value=np.nan)
+            if dtype != _DTYPES["number"] or np.isinf(values).any():
+                changed[name] = np.where(np.isinf(values), np.nan, values)
+        elif dtype != _DTYPES[kinds[name]]:
+            unread[name] = kinds[name]
+    if unread:
+        typed = type_columns(table, unread, usual=usual)
+        if typed.stray:
+            raise typed.stray[0].error()
+        changed |= typed.columns
+    return _with(table, changed) if changed else table
+
+
+def _with(table: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
+    table = table.copy(deep=False)
+    for name, values in columns.items():
+        table[name] = values
     return table
+
+
+def _distinct(cells: pd.Series) -> tuple[str, ...]:
+    """The values, each in its commonest spelling. Codes of a letter or two are told apart by case."""
+    counts = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    spellings: dict[str, str] = {}
+    for value in counts.index.tolist():
+        spellings.setdefault(folded(value) if len(value) > 2 else value, value)
+    return tuple(spellings.values())
+
+
+def _by_key(values: Iterable[str]) -> dict[str, str]:
+    rarest_first = list(values)[::-1]
+    digits = {"1": "Yes", "0": "No"} if set(rarest_first) == {"Yes", "No"} else {}
+    return digits | {key(value): value for key in (value_key, folded) for value in rarest_first}
+
+
+def _respelled(values: list[str], spellings: Mapping[str, str]) -> dict[str, str | None]:
+    tidy = categories(Cells.of(pd.Series(values, dtype="str")), unify=False).to_pylist()
+    return {
+        value: text and (spellings.get(folded(text)) or spellings.get(value_key(text), text))
+        for value, text in zip(values, tidy, strict=True)
+    }

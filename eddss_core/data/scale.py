@@ -43,5 +43,9 @@ class Scale:
     @property
     def labels(self) -> list[str]:
         """Each level as people read it, such as "50 %"."""
-        words = [level if isinstance(level, str) else f"{level:g}" for level in self.levels]
-        return [f"{word} %" for word in words] if self.is_percent else words
+        return [self.label(level) for level in self.levels]
+
+    def label(self, level: Level) -> str:
+        """One level as people read it."""
+        word = level if isinstance(level, str) else f"{level:g}"
+        return f"{word} %" if self.is_percent else word

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from pydantic import ConfigDict, with_config
 
+from eddss_core.data.findings import listed
+from eddss_core.data.limits import MAX_LEVELS
 from eddss_core.data.scale import Level, Scale
 from eddss_core.errors import EddssError
 
 Kind = Literal["number", "category", "date"]
-MAX_LEVELS = 30
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -60,6 +61,7 @@ class Schema:
 
     `ignore` leaves columns out, and `keep` puts back ones that the checks would leave out. `names` gives
     readable names, `kinds` overrides the type that a column is read as, and `currency` labels money.
+    `fixed` names facts that counterfactuals leave alone.
     """
 
     targets: Sequence[Target]
@@ -68,12 +70,13 @@ class Schema:
     assessor: str | None = None
     ignore: Sequence[str] = ()
     keep: Sequence[str] = ()
+    fixed: Sequence[str] = ()
     names: Mapping[str, str] = field(default_factory=dict)
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     currency: str = ""
 
     def __post_init__(self) -> None:
-        for name in ("targets", "ignore", "keep"):
+        for name in ("targets", "ignore", "keep", "fixed"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
 
     @staticmethod
@@ -101,6 +104,46 @@ class Schema:
     def reserved(self) -> list[str]:
         """The columns whose role bars them from being features."""
         return [name for name in (self.id, self.date, self.assessor) if name] + self.outcomes
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that hold requests and amounts."""
+        return [name for target in self.targets for name in (target.requested, target.amount) if name]
+
+    @property
+    def mentioned(self) -> list[str]:
+        """Every column that the schema speaks of."""
+        return [*self.reserved, *self.inputs, *self.ignore, *self.keep, *self.fixed, *self.kinds, *self.names]
+
+    @property
+    def role_kinds(self) -> dict[str, Kind]:
+        """The kinds that roles demand of their columns."""
+        roles: list[tuple[str | None, Kind]] = [
+            (self.id, "category"),
+            (self.assessor, "category"),
+            (self.date, "date"),
+        ]
+        for target in self.targets:
+            roles += [(target.amount, "number"), (target.paid, "number")]
+            if target.levels is not None:
+                kind: Kind = (
+                    "category" if any(isinstance(level, str) for level in target.levels) else "number"
+                )
+                roles += [(name, kind) for name in (target.column, target.requested, target.final)]
+        return {name: kind for name, kind in roles if name}
+
+    def check(self, columns: Sequence[str]) -> None:
+        """Refuse roles that contradict each other, or name a column that is not among `columns`."""
+        if not self.targets:
+            raise EddssError("a schema needs at least one target")
+        derived = {target.column for target in self.targets if target.paid}
+        for name in (*self.reserved, *self.inputs):
+            if name not in columns and name not in derived:
+                raise EddssError(
+                    f"there is no such column; the columns are {listed(columns, 40)}", column=name
+                )
+            if self.reserved.count(name) + (name in self.inputs) > 1:
+                raise EddssError("a column can have only one role", column=name)
 
     def name(self, column: str) -> str:
         """The column's readable name."""

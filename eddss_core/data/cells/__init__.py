@@ -1,0 +1,1 @@
+"""From text in cells to numbers, dates and categories."""
