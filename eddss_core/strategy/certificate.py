@@ -43,6 +43,8 @@ class Certificate:
     threshold: float | None = None
     """The most doubt that the `Certified` rule lets through."""
     claims_needed: int | None = None
+    more_decided: int | None = None
+    """The further decided claims with which that many would be held out."""
 
     @property
     def automation(self) -> float:
@@ -66,7 +68,7 @@ class Certificate:
             f"No claim can be automated with at most {limit} errors at {sure} confidence: the expert decided "
             f"otherwise on {number(self.errors)} of the {count(self.automatic, 'surest held-out claim')}"
         )
-        if self.claims_needed is None:
+        if self.claims_needed is None or self.more_decided is None:
             rate = percent(self.errors / self.automatic, 1)
             return f"{finding} ({rate}), so more claims like these are unlikely to help."
         if self.claims_needed > MOST_HELD_OUT:
@@ -74,7 +76,7 @@ class Certificate:
                 f"{finding}, and proof would take about {_roughly(self.claims_needed)} held-out claims, "
                 f"more than the {number(MOST_HELD_OUT)} that a model holds out."
             )
-        more = _roughly((self.claims_needed - self.claims) / HELD_OUT_SHARE)
+        more = _roughly(self.more_decided)
         return f"{finding}, which is too little proof; it would take about {more} more decided claims."
 
 
@@ -101,12 +103,14 @@ def certify(tuning: Evidence, calibration: Evidence, max_error: float, confidenc
         return Certificate(True, max_error, confidence, *counts, threshold=float(thresholds[last]))
 
     best = promise.argmin()
-    counts = len(calibration.doubt), int(automatic[best]), int(errors[best])
-    # In a preview the one half plays both parts, and must not count twice.
-    if tuning is not calibration:
-        counts = counts[0] + len(tuning.doubt), counts[1] + int(tried[best]), counts[2] + int(failed[best])
-    needed = _needed(*counts, max_error, confidence)
-    return Certificate(False, max_error, confidence, *counts, claims_needed=needed)
+    both = np.array(
+        [len(tuning.doubt) + len(calibration.doubt), (tried + automatic)[best], (failed + errors)[best]]
+    )
+    needed = _needed(both[0], both[1], both[2], max_error, confidence)
+    more = needed and math.ceil((needed - both[0]) / HELD_OUT_SHARE)
+    # In a preview the one half plays both parts, and must not be reported twice.
+    claims, surest, missed = (both // 2 if tuning is calibration else both).tolist()
+    return Certificate(False, max_error, confidence, claims, surest, missed, None, needed, more)
 
 
 def bound(calibration: Evidence, threshold: float, confidence: float) -> Certificate:

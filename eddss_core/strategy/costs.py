@@ -86,10 +86,13 @@ class Lean(Setting):
         preset = np.array([5, 10, 10, 5, 30, 10, 5] if self.lean > 0 else [10, 30, 5, 10, 10, 5, 5])
         return Blocks(*(neutral * (preset / neutral) ** abs(self.lean)))
 
+    @property
+    def weights(self) -> Asymmetric:
+        """The costs on any other scale. At a preset, one direction costs three times the other."""
+        return Asymmetric(3 ** max(self.lean, 0), 3 ** max(-self.lean, 0))
+
     def matrix(self, scale: Scale) -> np.ndarray:
-        if scale.is_percent:
-            return self.blocks.matrix(scale)
-        return Asymmetric(3 ** max(self.lean, 0), 3 ** max(-self.lean, 0)).matrix(scale)
+        return (self.blocks if scale.is_percent else self.weights).matrix(scale)
 
 
 @dataclass(frozen=True)

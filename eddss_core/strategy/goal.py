@@ -30,14 +30,15 @@ class Attempt:
     reached: bool
 
 
-def seek(held_out: Forecast, draft: Strategy, baseline: Strategy, change: float) -> Attempt:
+def seek(held_out: Forecast, draft: Strategy, baseline: tuple[Forecast, Strategy], change: float) -> Attempt:
     """`draft` with the costs, smoothing and candidate floor that pay `1 + change` times what `baseline` pays.
 
-    Where no setting goes that far, the one that comes nearest. Without money, the mean level is the payout.
+    The baseline is a strategy with its own model's forecast of the same claims. Where no setting goes that
+    far, the nearest is returned. Without money, the mean level stands for the payout.
     """
     if not -1 <= change <= 10 or not change:
         raise EddssError("the payout must change, by -100 % to +1,000 %")
-    before = _figures(held_out, baseline)[0]
+    before = _figures(*baseline)[0]
     if not before > 0:
         raise EddssError("the strategy to compare with pays nothing, so no share of that can be aimed at")
     way = 1 if change > 0 else -1

@@ -27,6 +27,11 @@ class Figure:
         """The standard error: how much the figure would vary over other samples of as many claims."""
         return float(np.linalg.norm(self.influence))
 
+    @property
+    def margin(self) -> float:
+        """Half the width of the 95 % confidence interval."""
+        return 1.96 * self.error
+
     def __sub__(self, other: "Figure") -> "Figure":
         return Figure(self.value - other.value, self.influence - other.influence)
 
@@ -67,12 +72,16 @@ class Outcome:
 
 def outcome(forecast: Forecast, strategy: Strategy) -> Outcome:
     """What `strategy` does on the decided claims of `forecast`. On held-out claims, that is a preview."""
+    return judge(forecast, decide(forecast, strategy), strategy.tolerance)
+
+
+def judge(forecast: Forecast, decisions: Decisions, tolerance: int) -> Outcome:
+    """`decisions` against those that the experts took."""
     rows = decided(forecast)
     if not rows.any():
         raise EddssError("no claim has a decision on every target, so there is nothing to compare with")
-    decisions = decide(forecast, strategy)
     targets = [(target, decisions.ranks[column]) for column, target in forecast.targets.items()]
-    agrees = ~wrong(forecast, decisions.ranks, strategy.tolerance)
+    agrees = ~wrong(forecast, decisions.ranks, tolerance)
     steps = np.array([ranks - target.actual for target, ranks in targets])
     paid = money(forecast, decisions.ranks)
     granted = money(forecast, {column: target.actual for column, target in forecast.targets.items()})

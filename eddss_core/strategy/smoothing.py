@@ -69,7 +69,7 @@ def smoothing_matrix(smoothing: Smoothing | None, strength: float, prior: np.nda
         if smoothing.shape not in ("cautious", "generous"):
             shape = _weights(smoothing.shape, levels)
             return (1 - alpha) * np.eye(levels) + alpha * shape / shape.sum(axis=1, keepdims=True)
-        smoothing = one_sided(smoothing, levels)
+        smoothing = _one_sided(smoothing, levels)
     if len(smoothing.alpha) != levels:
         raise EddssError(
             f"the smoothing relation is for {len(smoothing.alpha)} levels, but the scale has {levels}"
@@ -77,7 +77,14 @@ def smoothing_matrix(smoothing: Smoothing | None, strength: float, prior: np.nda
     return geometric_labels(ranks, strength * np.array(smoothing.alpha), levels, np.array(smoothing.down))
 
 
-def one_sided(shape: Shape, levels: int) -> Relation:
+def as_relation(matrix: np.ndarray) -> Relation:
+    """The relation that moves as much as `matrix` does, and in the same directions, to whole per cents."""
+    alpha = 1 - matrix.diagonal()
+    down = np.divide(np.tril(matrix, -1).sum(axis=1), alpha, out=np.full(len(alpha), 0.5), where=alpha > 1e-9)
+    return Relation(tuple(alpha.round(2)), tuple(down.round(2)))
+
+
+def _one_sided(shape: Shape, levels: int) -> Relation:
     """The relation that `cautious` or `generous` stands for."""
     rising = tuple(np.linspace(0, shape.alpha, levels).round(12))
     if shape.shape == "cautious":

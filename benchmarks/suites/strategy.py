@@ -1,0 +1,82 @@
+"""A new strategy beside a refit, and the certificate beside MAPIE's controller."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from lightgbm import LGBMClassifier, LGBMRegressor
+
+from benchmarks.harness import Row, side_by_side
+from benchmarks.simulation import GUARDRAILS, calibrations, mapie_automation
+from eddss_core.data.sample import SAMPLE_SCHEMA, sample_claims
+from eddss_core.model.fitting import fit
+from eddss_core.strategy.costs import Lean
+from eddss_core.strategy.prescribing import prescribe
+from eddss_core.strategy.strategy import Strategy
+from eddss_core.wording import percent
+
+
+def run(data: Path) -> Iterator[Row]:
+    yield from _new_strategy()
+    yield from _certificate()
+
+
+def _new_strategy() -> Iterator[Row]:
+    claims = sample_claims(15_000, 0)
+    model = fit(claims, SAMPLE_SCHEMA)
+    past, new = model.predict(claims), model.predict(sample_claims(100_000, 0, seed=1))
+    seen, unseen = model.encode(past.fields), model.encode(new.fields)
+    moves = count(1)
+
+    def live() -> None:
+        # Costs and coverage differ each time, so that no result of a strategy is met again.
+        move = next(moves) / 100
+        prescribe(new, Strategy(costs=Lean(move), smoothing="generous", set_coverage=0.8 + move))
+
+    def refit() -> None:
+        for target in past.targets.values():
+            _hierarchical(seen, target.actual, unseen, Lean(1).blocks.table)
+
+    (first,) = side_by_side(live, repeats=1)
+    ours, theirs = side_by_side(live, refit)
+    work = "A new strategy on 100,000 claims with two targets, against refitting on 15,000 and predicting"
+    yield Row(
+        work, f"{theirs / ours:.0f}× ({1000 * ours:.1f} ms, {theirs:.2f} s)", "≥ 200×", theirs >= 200 * ours
+    )
+    yield Row(
+        "The first strategy on that forecast, which also measures its uncertainty", f"{1000 * first:.0f} ms"
+    )
+
+
+def _hierarchical(seen: np.ndarray, ranks: np.ndarray, unseen: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    """The two layers of Haas (2025) and no more: default LightGBM on features that are already encoded."""
+
+    def pairs(claims: np.ndarray) -> np.ndarray:
+        return np.c_[np.tile(claims, (2, 1)), np.repeat([0, 1], len(claims))]
+
+    options = {"n_jobs": 0, "verbose": -1}  # No jobs means the threads that OpenMP is given.
+    block = np.digitize(ranks, [1, 10])
+    weights = np.abs(np.diff(costs))[block].T.ravel()
+    upper = LGBMClassifier(**options).fit(pairs(seen), np.r_[block > 0, block > 1], sample_weight=weights)
+    lower = LGBMRegressor(**options).fit(seen[block == 1], ranks[block == 1])
+    chosen = (upper.booster_.predict(pairs(unseen)) > 0.5).reshape(2, -1).sum(axis=0)
+    prescribed = 5 * chosen
+    prescribed[chosen == 1] = lower.booster_.predict(unseen[chosen == 1]).round().clip(1, 9)
+    return prescribed
+
+
+def _certificate() -> Iterator[Row]:
+    strategy = Strategy(guardrails=GUARDRAILS)
+    for size in (450, 2250, 6000):
+        runs = calibrations(strategy, size)
+        breaches, ours = (runs["error"] > runs["limit"]).sum(), runs["automation"].mean()
+        same, both = (mapie_automation(strategy, size, halves=halves) for halves in (1, 2))
+        work = f"200 calibrations on {size:,} claims (2 % errors, 90 % confidence)"
+        yield Row(f"{work}: true error above the limit", f"{breaches} times", "≤ 30", breaches <= 30)
+        yield Row(
+            f"{work}: mean automation",
+            f"{percent(ours, 1)}; MAPIE {percent(same, 1)}, or {percent(both, 1)} with the tuning claims too",
+            "≥ MAPIE's",
+            ours >= max(same, both),
+        )
