@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from eddss_core.strategy.strategy import Strategy
 
 
-def declare_file(parser: ArgumentParser) -> None:
+def declare_file(parser: ArgumentParser, *, for_model: bool = True) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="claims, as CSV, Excel or Parquet")
     group = parser.add_argument_group("if the file is ambiguous")
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
@@ -19,16 +19,18 @@ def declare_file(parser: ArgumentParser) -> None:
     order.add_argument(
         "--month-first", dest="day_first", action="store_const", const=False, help="01/02 is 2 January"
     )
+    parser.set_defaults(column=[])
+    if for_model:
+        group.add_argument(
+            "--column", action="append", metavar="OLD=NEW", help="a renamed column; OLD= reads it as blank"
+        )
 
 
 def file_options(args: Namespace) -> dict[str, Any]:
     """The keywords for `read_table` and `read_chunks`."""
-    return {
-        "sheet": args.sheet,
-        "header": args.header_row,
-        "decimal": args.decimal,
-        "day_first": args.day_first,
-    }
+    renamed = {old: new or None for old, _, new in (pair.partition("=") for pair in args.column)}
+    settled = {"sheet": args.sheet, "header": args.header_row, "decimal": args.decimal}
+    return settled | {"day_first": args.day_first, "columns": renamed}
 
 
 def declare_strategy(parser: ArgumentParser) -> None:

@@ -27,6 +27,10 @@ SAMPLE_SCHEMA = Schema(
         )
         for part in ("parts", "labor")
     ],
+    fixed=[
+        *("defect_code", "assembly", "product_type", "series", "fuel"),
+        *("engine", "gearbox", "order_country", "dealer", "region"),
+    ],
     names={
         "parts_granted": "Parts",
         "labor_granted": "Labor",
