@@ -13,6 +13,7 @@ from eddss_core.model.model import Model
 from eddss_core.strategy.causes import Cause
 from eddss_core.strategy.deciding import Decisions, decide
 from eddss_core.strategy.doubt import decomposed, pays
+from eddss_core.strategy.layers import set_coverage
 from eddss_core.strategy.prescribing import reasons
 from eddss_core.strategy.strategy import Strategy
 from eddss_core.uncertainty.measures import polarised, poles
@@ -47,7 +48,7 @@ def snapshots(
             guardrails=tuple(
                 rules[i].describe(model.schema) for i in np.flatnonzero(decisions.fired[:, row])
             ),
-            set_coverage=strategy.set_coverage,
+            set_coverage=set_coverage(strategy, forecast),
             currency=model.schema.currency,
         )
         for row, fields in enumerate(forecast.fields.to_dict("records"))

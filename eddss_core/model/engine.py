@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from eddss_core.data.scale import Scale
+from eddss_core.model.hierarchical_layers import Layers
 from eddss_core.progress import Progress
 
 
@@ -40,7 +41,7 @@ class Examples:
 class Estimator(Protocol):
     """One target's fitted model: a frozen dataclass in this package, made of what `saving` can write."""
 
-    def estimate(self, matrix: np.ndarray, cap: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    def estimate(self, matrix: np.ndarray, cap: np.ndarray) -> tuple[np.ndarray, Layers | None]:
         """The members' probabilities, (members, claims, levels), and any `TargetForecast.layers`."""
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from eddss_core.data.scale import OPEN, Scale
 from eddss_core.data.schema import Schema, Target
+from eddss_core.model.hierarchical_layers import Layers
 
 __all__ = ["OPEN", "Forecast", "TargetForecast", "fold"]
 
@@ -32,8 +33,8 @@ class TargetForecast:
     """(claims,): the expert's rank, capped at the request, or `OPEN`."""
     final: np.ndarray
     """(claims,): the rank after a review, capped likewise, or `OPEN`."""
-    layers: np.ndarray | None = None
-    """(claims, outputs): the hierarchical engine's own outputs; None for the ensemble."""
+    layers: Layers | None = None
+    """The hierarchical engine's own outputs; None for the ensemble."""
 
     @property
     def scale(self) -> Scale:

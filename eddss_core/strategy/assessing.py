@@ -10,7 +10,8 @@ from eddss_core.strategy.causes import Cause
 from eddss_core.strategy.choosing import cheapest_ranks, prescribed_ranks
 from eddss_core.strategy.doubt import Ranks, disagreement, expected_loss, measured
 from eddss_core.strategy.guardrails import firing, guard
-from eddss_core.strategy.routing import Capacity, Defer, Ranked, ReviewCost, SetSize
+from eddss_core.strategy.layers import risks
+from eddss_core.strategy.routing import Capacity, Defer, Layered, Ranked, ReviewCost, SetSize
 from eddss_core.strategy.selector import error_chance, human_advantage
 from eddss_core.strategy.strategy import Strategy
 from eddss_core.uncertainty.sets import prediction_sets
@@ -43,13 +44,17 @@ def assess(forecast: Forecast, strategy: Strategy, tuning: Forecast, calibration
     for guardrail in strategy.guardrails:
         forecast.schema.target(guardrail.target or forecast.schema.targets[0].column)
     fired = firing(strategy.guardrails, forecast.fields)
-    unguarded, ranks, sets = {}, {}, {}
+    rule, unguarded, ranks, sets, layers = strategy.routing, {}, {}, {}, []
     for column, target in forecast.targets.items():
         unguarded[column] = cheapest_ranks(target, strategy)
         ranks[column] = guard(unguarded[column], target.cap, target.target, strategy.guardrails, fired)
-        sets[column] = prediction_sets(
-            target, calibration[column], strategy.set_coverage, strategy.set_score, strategy.set_by_level
-        )
+        if isinstance(rule, Layered):
+            layers.append(risks(target, calibration[column], rule, ranks[column]))
+            sets[column] = layers[-1].levels(target)
+        else:
+            sets[column] = prediction_sets(
+                target, calibration[column], strategy.set_coverage, strategy.set_score, strategy.set_by_level
+            )
     holds = {
         Cause.GUARDRAIL: fired[[guardrail.review for guardrail in strategy.guardrails]].any(axis=0),
         Cause.UNCHECKED: _unchecked(forecast, strategy, ranks, fired),
@@ -57,6 +62,9 @@ def assess(forecast: Forecast, strategy: Strategy, tuning: Forecast, calibration
         Cause.NOVEL: forecast.novelty >= 1 - strategy.novelty_gate * (1 + 1e-9),
         Cause.EMPTY_SET: ~np.logical_and.reduce([levels.any(axis=1) for levels in sets.values()]),
     }
+    if isinstance(rule, Layered):
+        too_risky = np.any([layer.too_risky(rule) for layer in layers], axis=0)
+        holds[Cause.TIER_RISK], holds[Cause.PARTIAL_RISK] = too_risky
     return Assessment(ranks, unguarded, sets, fired, _doubt(forecast, strategy, ranks, sets, tuning), holds)
 
 
@@ -89,7 +97,7 @@ def _doubt(
             by_target = [
                 sets[column].sum(axis=1) + 1.0 - sets[column][rows, ranks[column]] for column in sets
             ]
-        case Ranked(measure="disagreement"):
+        case Layered() | Ranked(measure="disagreement"):
             by_target = [disagreement(target, ranks[column], tolerance) for column, target in targets]
         case _:
             by_target = [measured(target, rule.measure) for _, target in targets]

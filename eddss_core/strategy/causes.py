@@ -16,6 +16,8 @@ class Cause(IntEnum):
     UNCERTIFIED = 5
     DOUBT = 6
     EMPTY_SET = 7
+    TIER_RISK = 8
+    PARTIAL_RISK = 9
 
     @property
     def title(self) -> str:
@@ -42,6 +44,8 @@ _WORDS = {
     ),
     Cause.DOUBT: ("Too uncertain", ""),
     Cause.EMPTY_SET: ("No likely level", "No level is likely enough to stand on its own."),
+    Cause.TIER_RISK: ("No, partial or full", "It is open whether to grant nothing, a part or everything."),
+    Cause.PARTIAL_RISK: ("Which partial level", "The range of plausible partial levels is too wide."),
 }
 
 # Why the rule automates a claim, and why it does not.
@@ -63,6 +67,7 @@ _BY_RULE = {
         "The prescription is the only plausible level.",
         "The prescription is not the only plausible level.",
     ),
+    "layered": ("Both layers' risks are within their limits.", "A layer's risk is above its limit."),
     "defer": (
         "People's time is better spent on other claims.",
         "People do better than the model on claims like this.",

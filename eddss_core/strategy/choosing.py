@@ -10,6 +10,7 @@ from eddss_core.model.forecast import TargetForecast
 from eddss_core.model.remembering import remembered
 from eddss_core.strategy.costs import cost_matrix
 from eddss_core.strategy.guardrails import firing, guard
+from eddss_core.strategy.layers import fitted_with, layered_ranks
 from eddss_core.strategy.smoothing import smoothing_matrix
 from eddss_core.strategy.strategy import Strategy
 
@@ -36,19 +37,29 @@ def prescribed_ranks(forecast: TargetForecast, fields: pd.DataFrame, strategy: S
     )
 
 
-def cheapest_ranks(forecast: TargetForecast, strategy: Strategy) -> np.ndarray:
-    """Each claim's candidate rank of least expected cost, before any guardrail."""
+def cheapest_ranks(
+    forecast: TargetForecast, strategy: Strategy, smoothed: np.ndarray | None = None
+) -> np.ndarray:
+    """Each claim's candidate rank of least expected cost, before any guardrail.
+
+    `smoothed` probabilities, from a model trained on soft labels, take the place of the live smoothing.
+    Without smoothing, a hierarchical model that has learned with these costs prescribes by itself.
+    """
     try:
         costs = cost_matrix(strategy.costs, forecast.scale)
         smoothing = smoothing_matrix(strategy.smoothing, strategy.smoothing_strength, forecast.prior)
     except EddssError as error:
         raise EddssError(error.problem, column=forecast.target.column) from None
+    if strategy.smoothing is None and fitted_with(forecast, strategy.costs):
+        return layered_ranks(forecast).copy()
     likeliest, contests = _contests(forecast, strategy.candidate_floor)
     ranks = likeliest.copy()
     for contest in contests:
         # What smoothing moves above the request counts as the request.
         folded = costs[np.minimum(np.arange(len(costs)), contest.cap)] / costs.max()
-        expected = contest.proba @ (smoothing @ folded)
+        expected = (
+            contest.proba @ (smoothing @ folded) if smoothed is None else smoothed[contest.rows] @ folded
+        )
         expected += contest.handicap
         ranks[contest.rows] = expected.argmin(axis=1)
     return ranks

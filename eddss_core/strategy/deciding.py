@@ -11,7 +11,7 @@ from eddss_core.strategy.assessing import Assessment, assess
 from eddss_core.strategy.causes import Cause
 from eddss_core.strategy.certificate import Certificate, Evidence, bound, certify
 from eddss_core.strategy.doubt import decided, wrong
-from eddss_core.strategy.routing import Capacity, Certified, Defer, ReviewCost, SetSize, Threshold
+from eddss_core.strategy.routing import Capacity, Certified, Defer, Layered, ReviewCost, SetSize, Threshold
 from eddss_core.strategy.strategy import Strategy
 
 
@@ -78,7 +78,7 @@ def _threshold(tuning: Forecast, strategy: Strategy) -> float:
             return rule.threshold
         case ReviewCost():
             return math.nextafter(rule.price, -math.inf)
-        case SetSize():
+        case SetSize() | Layered():
             return 1.0
     assessment = assess(tuning, strategy, tuning, tuning)
     doubts = np.sort(assessment.doubt[assessment.eligible])

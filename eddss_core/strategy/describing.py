@@ -7,6 +7,7 @@ from eddss_core.strategy.routing import (
     Capacity,
     Certified,
     Defer,
+    Layered,
     Ranked,
     ReviewCost,
     Routing,
@@ -98,6 +99,11 @@ def _routing(rule: Routing, currency: str) -> str:
             return f"The surest {_share(rule.share)} of claims{by}"
         case ReviewCost():
             return f"Where a review at {money(rule.price, currency, 2)} would not pay"
+        case Layered():
+            return (
+                f"Risk up to {rule.tier_risk:.2f} on no, partial or full (coverage {_share(rule.tier_coverage)}), "
+                f"and {rule.partial_risk:.2f} on the partial level (coverage {_share(rule.partial_coverage)})"
+            )
         case Defer():
             return f"People get up to {_share(rule.capacity)} of claims, where they do better"
     return "Where one level alone is plausible"

@@ -86,6 +86,20 @@ class Defer(Setting):
     rule: Literal["defer"] = field(default="defer", repr=False)
 
 
+@dataclass(frozen=True)
+class Layered(Setting):
+    """The hierarchical engine's own rule: each layer has a conformal set, and a limit on that set's risk.
+
+    The tiers are no, partial and full. The coverages are 1 - ε in Haas (2025), and the risks are δ.
+    """
+
+    tier_coverage: Chance = 0.85
+    tier_risk: Share = 1 / 3
+    partial_coverage: Chance = 0.7
+    partial_risk: Share = 0.125
+    rule: Literal["layered"] = field(default="layered", repr=False)
+
+
 Routing = Annotated[
-    Certified | Threshold | Capacity | ReviewCost | SetSize | Defer, Field(discriminator="rule")
+    Certified | Threshold | Capacity | ReviewCost | SetSize | Defer | Layered, Field(discriminator="rule")
 ]
