@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from eddss_core import wording
-from eddss_core.charts.style import ACCENT, AGAINST, FOR, NEUTRAL, figure, literal
+from eddss_core.charts.style import ACCENT, AGAINST, FOR, NEUTRAL, figure, literal, short
 from eddss_core.data.scale import Scale
 from eddss_core.explanation.certainty import chance
 from eddss_core.explanation.snapshot import Snapshot, TargetSnapshot
@@ -99,7 +99,7 @@ def decision_plot(snapshot: Snapshot, target: TargetSnapshot) -> go.Figure:
         "hoverinfo": "skip",
     }
     names = [
-        f"{_short(label)}  <b>{effect_text(e, scale)}</b>" for label, e in zip(labels, effects, strict=True)
+        f"{short(label)}  <b>{effect_text(e, scale)}</b>" for label, e in zip(labels, effects, strict=True)
     ]
     names = [_typical(target), *names, f"<b>Recommended: {literal(target.label(target.prescribed))}</b>"]
     low, high = min(scale.values[0], path.min()), max(scale.values[-1], path.max())
@@ -138,7 +138,7 @@ def probability_chart(target: TargetSnapshot) -> go.Figure:
         }
         for name, colour, group in groups
     ]
-    labels = [_short(label, 18) for label in target.scale.labels]
+    labels = [short(label, 18) for label in target.scale.labels]
     labels[target.prescribed] = f"<b>▲ {labels[target.prescribed]}</b>"
     return figure(
         *bars,
@@ -162,12 +162,6 @@ def _lumped(ranked: Sequence[Reason], most: int) -> tuple[list[str], np.ndarray]
     return labels, np.array(effects)
 
 
-def _short(label: str, most: int = 44) -> str:
-    """A label cut in the middle, so that both the name and the value stay recognisable."""
-    half = most // 2
-    return literal(label if len(label) <= most else f"{label[: half - 1]}…{label[-half:]}")
-
-
 def _hovers(labels: Sequence[str], effects: np.ndarray, scale: Scale) -> list[str]:
     return [
         "<br>".join([*map(literal, textwrap.wrap(label, 60)), f"{effect_text(effect, scale)} {scale.unit}"])
@@ -177,7 +171,7 @@ def _hovers(labels: Sequence[str], effects: np.ndarray, scale: Scale) -> list[st
 
 def _scale_axis(scale: Scale, most: int = _MOST_TICKS) -> dict[str, Any]:
     step = -(-(len(scale) - 1) // (most - 1))
-    labels = [_short(label, 18) for label in scale.labels[::step]]
+    labels = [short(label, 18) for label in scale.labels[::step]]
     return {"tickvals": scale.values[::step].tolist(), "ticktext": labels, "zeroline": False}
 
 
@@ -187,7 +181,7 @@ def _typical(target: TargetSnapshot) -> str:
 
 def _callout(x: float, label: str, colour: str, line: int, anchor: str) -> dict[str, Any]:
     arrow = {"arrowcolor": colour, "arrowwidth": 1, "ax": 0, "ay": 14 + 18 * line}
-    return {"x": x, "y": -0.5, "text": _short(label), "xanchor": anchor, **arrow}
+    return {"x": x, "y": -0.5, "text": short(label), "xanchor": anchor, **arrow}
 
 
 def _landmarks(target: TargetSnapshot, centre: float) -> list[dict[str, Any]]:

@@ -19,6 +19,12 @@ def literal(text: object) -> str:
     return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
+def short(label: str, most: int = 44) -> str:
+    """A literal label, cut in the middle, so that both the name and the value stay recognisable."""
+    half = most // 2
+    return literal(label if len(label) <= most else f"{label[: half - 1]}…{label[-half:]}")
+
+
 def figure(*traces: Any, x: str = "", y: str = "", height: int = 320, **layout: Any) -> go.Figure:
     """A figure with titled axes. `layout` goes to Plotly, and wins over the defaults."""
     defaults = {

@@ -55,7 +55,7 @@ class RuleSet:
 def local_rule(model: Model, claim: Forecast, target: str, strategy: Strategy) -> Rule:
     """The most assured short rule that covers one claim and gives its prescription."""
     rank = int(prescribed_ranks(claim[target], claim.fields, strategy)[0])
-    tests, passes = _tests(model.calibration)
+    tests, passes = conditions(model.calibration)
     own = [place for place, test in enumerate(tests) if test.holds(claim.fields)[0]]
     alike = _ranks(model.calibration, target, strategy) == rank
     _, chosen = _search(passes[own], alike, caution=3)
@@ -64,7 +64,7 @@ def local_rule(model: Model, claim: Forecast, target: str, strategy: Strategy) -
 
 def global_rules(model: Model, target: str, strategy: Strategy, most: int = 6) -> RuleSet:
     """A few broad rules, each found on the claims that the ones before it leave over (sequential covering)."""
-    tests, passes = _tests(model.calibration)
+    tests, passes = conditions(model.calibration)
     ranks, rules = _ranks(model.calibration, target, strategy), []
     while len(rules) < most and len(ranks):
         caution = max(2, len(model.calibration) ** 0.5 / 6)
@@ -112,7 +112,7 @@ def _search(passes: np.ndarray, alike: np.ndarray, caution: float) -> tuple[floa
 
 
 @remembered
-def _tests(claims: Forecast) -> tuple[list[Condition], np.ndarray]:
+def conditions(claims: Forecast) -> tuple[list[Condition], np.ndarray]:
     """The conditions that rules are made of, and which of `claims` pass each."""
     tests = []
     for column, values in claims.fields.items():
