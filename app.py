@@ -4,7 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
+
+from pages.widgets import door
 
 PAGES = Path(__file__).resolve().parent / "pages"
 ANYONE, OVERSEERS, SPECIALISTS = (
@@ -33,16 +34,11 @@ def main() -> None:
         menu = [
             st.Page(PAGES / f"{title.lower()}.py", title=title, icon=f":material/{icon}:")
             for title, (icon, roles) in MENU.items()
-            if roles & session.roles()
+            if roles & session.roles() and (title, door.mode()) != ("Data", "demo")
         ]
         st.navigation(menu, position="top").run()
 
 
 # Given a function, Streamlit ignores pages/, so that no deep link can run a page without `main`.
-# Its own list of hosts guards only the WebSocket.
-app = st.App(
-    main,
-    middleware=[
-        Middleware(TrustedHostMiddleware, allowed_hosts=st.get_option("server.allowedHosts") or None)
-    ],
-)
+app = st.App(main, middleware=[Middleware(door.guard)])
+door.check_address()

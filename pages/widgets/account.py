@@ -6,20 +6,20 @@ import streamlit as st
 
 from eddss_core.store import market as markets
 from eddss_core.store.founding import SAMPLE, sample_market
-from eddss_core.store.market import MAX_NAME, Forbidden, Market, NotFound, User
-from pages.widgets import session, show
+from eddss_core.store.market import MAX_NAME, Market, NotFound, User
+from pages.widgets import door, session, show
 from pages.widgets.text import literal
 
 
 def enter() -> None:
     """Begin the run in the market that the link, or else this tab, names. A first start sets up the sample."""
-    corner = st.container(key="account")
-    user, workspace = _local_user(), session.workspace()
+    user = door.signed_in_user() if door.mode() == "sign-in" else _local_user()
+    corner, workspace = st.container(key="account"), session.workspace()
     names = [name for name in markets.list_markets(workspace, user) if name != SAMPLE]
     if markets.roles(Market(workspace, SAMPLE, user)):
         names.append(SAMPLE)
     if not names:
-        raise Forbidden(f"{user.name} has no role in any market yet. Ask your administrator for one.")
+        door.turn_away(user)
     wanted = st.query_params.get("market") or st.session_state.get("market") or names[0]
     st.session_state["market"] = name = wanted if wanted in names else names[0]
 
@@ -27,14 +27,13 @@ def enter() -> None:
         literal(f"{name} · {user.name}"), icon=":material/account_circle:", type="tertiary", wrap=False
     ):
         st.selectbox("Market", names, key="market", on_change=_switch_market)
-        st.text_input(
-            "Your name",
-            user.name,
-            MAX_NAME,
-            key="user",
-            required=True,
-            help="The log names you with every decision and change.",
-        )
+        if user.signed_in:
+            st.button("Sign out", icon=":material/logout:", on_click=st.logout)
+        else:
+            logged = "The log names you with every decision and change."
+            st.text_input("Your name", user.name, MAX_NAME, key="user", required=True, help=logged)
+        if workspace.is_demo:
+            st.caption("This is a demo. Its visitors share the sample, and nothing outlasts the server.")
     if name != wanted:
         st.query_params.clear()
         raise NotFound(f'There is no market "{wanted}" that you may see. Choose one at the top right.')
@@ -53,8 +52,8 @@ def _switch_market() -> None:
 
 
 def _local_user() -> User:
-    """Without sign-in, one person uses the dashboard, so a new tab starts with the name that was last entered."""
-    last = _last_name()
+    """Outside the demo, one person uses the dashboard, so a new tab starts with the name that was last entered."""
+    last = ["Guest"] if door.mode() == "demo" else _last_name()
     if entered := "".join(filter(str.isprintable, st.session_state.get("user", ""))).strip():
         last[0] = entered
     return User(last[0])
