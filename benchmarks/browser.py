@@ -15,7 +15,7 @@ from typing import Any
 
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
-PATIENCE = 180
+PATIENCE = int(os.environ.get("EDDSS_PATIENCE", 180))
 """Seconds to wait for anything: long enough for a fit on a busy machine."""
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)

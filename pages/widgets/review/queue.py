@@ -1,0 +1,127 @@
+"""The queue: its count, its search and filters, and its table."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from eddss_core import wording
+from eddss_core.data.scale import Scale
+from eddss_core.store import queue, tables
+from eddss_core.store.payments import payments
+from eddss_core.store.queue import Query
+from eddss_core.store.state import AUTOMATION
+from pages.widgets import session, show
+from pages.widgets.review import desk, preview
+
+ROWS = 100
+STATUSES = {
+    tables.OPEN: "Open",
+    tables.PARKED: "Parked",
+    tables.ESCALATED: "Escalated",
+    tables.DECIDED: "Decided here",
+    tables.AUTOMATIC: "Decided automatically",
+    tables.HISTORY: "Came decided",
+    None: "All claims",
+}
+
+
+def show_heading() -> None:
+    waiting = queue.counts(session.market())[tables.OPEN]
+    with st.container(horizontal=True, vertical_alignment="center", height=38, border=False):
+        st.header(wording.count(waiting, "open claim"), anchor=False)
+
+
+def ask_query() -> Query:
+    state = session.state()
+    orders = queue.orders(state)
+    automatic = "Automatic" if state.stage == AUTOMATION else "Could be automated"
+    kinds = {"Any": {}, "Needs a person": {"route": "review"}, automatic: {"route": "automatic"}}
+    kinds["Experts split"] = {"polarised": True}  # type: ignore[dict-item]
+    kept = {"on_change": desk.clear, "persist_state": "session"}
+    with st.container(horizontal=True, wrap=False):
+        text = st.text_input(
+            "Search",
+            key="search",
+            type="search",
+            placeholder="Id or any text",
+            label_visibility="collapsed",
+            max_chars=200,
+            **kept,
+        )
+        with st.popover("Filter", icon=":material/filter_list:"):
+            oldest = list(orders).index("age")
+            order = st.selectbox("Order", list(orders), oldest, orders.__getitem__, "order", **kept)
+            status = st.selectbox("Status", list(STATUSES.values()), key="status", **kept)
+            kind = "Any" if state.hides_all else st.selectbox("Kind", list(kinds), key="kind", **kept)
+            show.download(partial(payments, session.market()), "payments", "Export decisions for payment")
+    chosen = next(key for key, title in STATUSES.items() if title == status)
+    return Query(text=text, status=chosen, order=order, **kinds[kind])
+
+
+def show_queue(query: Query, claim_id: str | None, previewing: bool) -> None:
+    rows = queue.queue(session.market(), query, ROWS)
+    if len(rows):
+        ids = rows["id"].tolist()
+        st.session_state["queue"] = {
+            "selection": {"rows": [ids.index(claim_id)] if claim_id in ids else [], "cells": []}
+        }
+        st.dataframe(
+            _table(preview.requeue(rows) if previewing else rows),
+            key="queue",
+            height=min(540, 30 * len(rows) + 34),
+            row_height=30,
+            hide_index=True,
+            placeholder="",
+            selection_mode=["single-row", "single-cell"],
+            on_select=partial(_choose, ids),
+            column_config={
+                "At risk": st.column_config.NumberColumn(format="%,d", help="The money that is requested.")
+            },
+            alt="The queue of claims",
+        )
+        order = queue.orders(session.state())[query.order].lower()
+        st.caption(
+            f"{STATUSES[query.status]}, {order}" + (f": the first {ROWS}." if len(rows) == ROWS else ".")
+        )
+    desk.show_finished()
+
+
+def show_empty(query: Query) -> None:
+    if query != Query(order=query.order):
+        st.info("No claim fits. Change the search, or the status under Filter.", icon=":material/search_off:")
+    else:
+        st.success("No open claim is waiting for you.", icon=":material/done_all:")
+        st.caption("New claims arrive through the Data page. Decided and parked claims are under Filter.")
+
+
+def _choose(ids: list[str]) -> None:
+    selection = st.session_state["queue"]["selection"]
+    for row in [cell[0] for cell in selection["cells"]] or selection["rows"]:
+        desk.take(ids[row])
+
+
+def _table(rows: pd.DataFrame) -> pd.DataFrame:
+    state = session.state()
+    scales = {target.column: target.scale for target in state.schema.targets}
+    table = {"Claim": rows["id"].tolist()}
+    if "money" in queue.orders(state):
+        table["At risk"] = rows["at_risk"].round().tolist()
+    elif state.schema.date:
+        table["Received"] = rows["received"].tolist()
+    table["Advice"] = [_advice(row, scales) for row in rows.to_dict("records")]
+    return pd.DataFrame(table)
+
+
+def _advice(row: dict, scales: dict[str, Scale]) -> str:
+    def levels(part: str) -> str:
+        given = ((scale, row[f"{column}_{part}"]) for column, scale in scales.items())
+        return " / ".join(scale.label(level) for scale, level in given if level is not None)
+
+    if decided := levels("decided"):
+        return f"✓ {decided}"
+    if row["reserved_by"]:
+        return f"With {row['reserved_by']}"
+    return (
+        "You decide first" if row["hidden"] else "Experts split" if row["polarised"] else levels("prescribed")
+    )
