@@ -25,8 +25,9 @@ class _Contest:
     cap: int
     rows: np.ndarray
     proba: np.ndarray
+    """(levels, claims)."""
     handicap: np.ndarray
-    """(claims, levels): infinite for levels that are not candidates."""
+    """(levels up to the cap, claims): infinite for levels that are not candidates."""
 
 
 def prescribed_ranks(forecast: TargetForecast, fields: pd.DataFrame, strategy: Strategy) -> np.ndarray:
@@ -56,12 +57,15 @@ def cheapest_ranks(
     ranks = likeliest.copy()
     for contest in contests:
         # What smoothing moves above the request counts as the request.
-        folded = costs[np.minimum(np.arange(len(costs)), contest.cap)] / costs.max()
-        expected = (
-            contest.proba @ (smoothing @ folded) if smoothed is None else smoothed[contest.rows] @ folded
-        )
+        folded = costs[np.minimum(np.arange(len(costs)), contest.cap), : contest.cap + 1] / costs.max()
+        if smoothed is None:
+            expected = (smoothing @ folded).T @ contest.proba
+        else:
+            expected = folded.T @ smoothed[contest.rows].T
         expected += contest.handicap
-        ranks[contest.rows] = expected.argmin(axis=1)
+        # The same as `argmin`, which is several times slower over so short an axis.
+        cheapest = expected == expected.min(axis=0)
+        ranks[contest.rows] = (cheapest * np.arange(len(cheapest), dtype=np.int8)[:, None]).max(axis=0)
     return ranks
 
 
@@ -77,6 +81,6 @@ def _contests(forecast: TargetForecast, floor: float) -> tuple[np.ndarray, list[
     contests = []
     for request in np.unique(cap[contested]):
         rows = np.flatnonzero(contested & (cap == request))
-        handicap = np.where(candidates[rows], ranks * _TIE_BREAK, np.inf)
-        contests.append(_Contest(request, rows, proba[rows], handicap))
+        handicap = np.where(candidates[rows], ranks * _TIE_BREAK, np.inf)[:, : request + 1]
+        contests.append(_Contest(request, rows, proba[rows].T.copy(), handicap.T.copy()))
     return likeliest, contests

@@ -22,7 +22,11 @@ decomposed = remembered(lambda forecast: decompose(forecast.members))
 
 def disagreement(forecast: TargetForecast, ranks: np.ndarray, tolerance: int = 0) -> np.ndarray:
     """The chance that the expert's decision is more than `tolerance` steps from `ranks`."""
-    return _disagreements(forecast, tolerance)[np.arange(len(ranks)), ranks]
+    by_level, safest, least = _disagreements(forecast, tolerance)
+    # Most claims get their safest level, and a copy is much faster than a look-up in the large table.
+    chance, others = least.copy(), np.flatnonzero(ranks != safest)
+    chance[others] = by_level[others, ranks[others]]
+    return chance
 
 
 def expected_loss(forecast: Forecast, ranks: Ranks, error_cost: float, tolerance: int = 0) -> np.ndarray:
@@ -56,8 +60,10 @@ def wrong(forecast: Forecast, ranks: Ranks, tolerance: int = 0, by: str = "actua
 
 
 @remembered
-def _disagreements(forecast: TargetForecast, tolerance: int) -> np.ndarray:
+def _disagreements(forecast: TargetForecast, tolerance: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The chance of disagreement with each level, the rank at which it is least, and that least chance."""
     ranks = np.arange(len(forecast.scale))
     near = forecast.proba @ (np.abs(ranks - ranks[:, None]) <= tolerance) if tolerance else forecast.proba
     # Rounding keeps floating-point noise from splitting ties, or from passing a threshold such as 0.1.
-    return (1 - near).round(12).clip(0, 1)
+    by_level = (1 - near).round(12).clip(0, 1)
+    return by_level, by_level.argmin(axis=1), by_level.min(axis=1)
