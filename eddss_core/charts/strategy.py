@@ -26,7 +26,9 @@ def smoothing_chart(matrix: np.ndarray, scale: Scale) -> go.Figure:
     return _grid(np.sqrt(matrix), words, scale, "%{text} of %{y} goes to %{x}", "Goes to", "Level", 230)
 
 
-def spread_chart(experts: np.ndarray, strategies: Mapping[str, np.ndarray], scale: Scale) -> go.Figure:
+def spread_chart(
+    experts: np.ndarray, strategies: Mapping[str, np.ndarray], scale: Scale, height: int = 320
+) -> go.Figure:
     """The share of claims at each level, for the experts and for each named strategy, from their counts."""
     series = [("Experts", experts, NEUTRAL), *zip(strategies, strategies.values(), SERIES, strict=False)]
     bars = [
@@ -40,7 +42,13 @@ def spread_chart(experts: np.ndarray, strategies: Mapping[str, np.ndarray], scal
         for name, counts, tint in series
     ]
     return figure(
-        *bars, x="Decision", y="Share of claims", xaxis_type="category", yaxis_tickformat=".0%", hovermode="x"
+        *bars,
+        x="Decision",
+        y="Share of claims",
+        xaxis_type="category",
+        yaxis_tickformat=".0%",
+        hovermode="x",
+        height=height,
     )
 
 
@@ -65,6 +73,8 @@ def _grid(
         hovertemplate=f"{hover}<extra></extra>",
         colorscale=DENSITY,
         zmin=0,
+        # Short of full colour, so that the page's own text colour reads on every cell.
+        zmax=shades.max() * (1.6 if write else 1),
         showscale=False,
         xgap=1,
         ygap=1,

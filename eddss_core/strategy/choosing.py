@@ -58,9 +58,8 @@ def cheapest_ranks(
     for contest in contests:
         # What smoothing moves above the request counts as the request.
         folded = costs[np.minimum(np.arange(len(costs)), contest.cap), : contest.cap + 1] / costs.max()
-        if smoothed is None:
-            expected = (smoothing @ folded).T @ contest.proba
-        else:
+        expected = (smoothing @ folded).T @ contest.proba
+        if smoothed is not None:
             expected = folded.T @ smoothed[contest.rows].T
         expected += contest.handicap
         # The same as `argmin`, which is several times slower over so short an axis.

@@ -1,0 +1,1 @@
+"""The parts of the Strategy page. Other pages that edit the draft share its controls."""

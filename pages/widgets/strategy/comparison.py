@@ -1,0 +1,105 @@
+"""Outcomes beside each other, as differences with their sampling error."""
+
+import math
+from collections.abc import Mapping
+
+import pandas as pd
+import streamlit as st
+
+from eddss_core.data.schema import Schema
+from eddss_core.strategy.outcomes import Figure, Outcome
+from eddss_core.wording import count, money, number, percent
+from pages.widgets.text import literal
+
+# For each figure: its title, whether more of it is good, and its help.
+_IN_MONEY = {
+    "payout": ("Payout", None, "What these claims would cost if every prescription were followed."),
+    "underpayment": (
+        "Underpaid",
+        False,
+        "The sum by which prescriptions fall short of the experts' decisions.",
+    ),
+    "overpayment": ("Overpaid", False, "The sum by which prescriptions exceed the experts' decisions."),
+}
+_IN_LEVELS = {
+    "mean_level": ("Mean level", None, "From 0 % for the lowest level to 100 % for the highest."),
+    "too_low": ("Too low", False, "Claims prescribed less than the expert decided."),
+    "too_high": ("Too high", False, "Claims prescribed more than the expert decided."),
+}
+_ALWAYS = {
+    "agreement": ("Agreement", True, "Claims on which every prescription is the expert's decision."),
+    "automation": ("Could be automated", True, "An estimate. The certificate is drawn on other claims."),
+    "automatic_agreement": (
+        "Agreement on those",
+        True,
+        "Agreement among the claims that could be automated.",
+    ),
+}
+
+
+def show_comparison(new: Outcome, old: Outcome, schema: Schema) -> None:
+    """A row of figures for `new`, each with its difference from `old`, and a note on what they rest on."""
+    figures = _figures(new)
+    for column, (name, (title, more_is_good, note)) in zip(
+        st.columns(len(figures)), figures.items(), strict=True
+    ):
+        change = getattr(new, name) - getattr(old, name)
+        # Only a difference that is beyond chance, and plainly good or bad, gets a colour.
+        telling = more_is_good is not None and abs(change.value) > change.margin
+        column.metric(
+            title,
+            literal(_value(name, getattr(new, name), schema)),
+            literal(_change(name, change, schema)),
+            delta_color="gray" if not telling else "blue" if (change.value > 0) == more_is_good else "orange",
+            delta_arrow="off",
+            help=f"{note} Active: {literal(_value(name, getattr(old, name), schema))}.",
+        )
+    basis = (
+        f"On {count(new.claims, 'past claim')} that the model did not learn from. Differences are from the "
+        "active strategy; ± is their sampling error (95 %)."
+    )
+    if len(new.set_apart):
+        largest = literal(money(new.set_apart[0], schema.currency))
+        basis += (
+            f" :orange[Left out of the sums: {count(len(new.set_apart), 'absurd amount')}, up to {largest}.]"
+        )
+    st.caption(basis)
+
+
+def comparison_table(
+    base: tuple[str, Outcome], others: Mapping[str, Outcome], schema: Schema
+) -> pd.DataFrame:
+    """A row for each figure, and a column for each named outcome, with its difference from the first."""
+    name, first = base
+    figures = _figures(first)
+    columns = {name: [_value(figure, getattr(first, figure), schema) for figure in figures]}
+    for name, other in others.items():
+        columns[name] = [
+            f"{_value(figure, getattr(other, figure), schema)} "
+            f"({_change(figure, getattr(other, figure) - getattr(first, figure), schema)})"
+            for figure in figures
+        ]
+    return pd.DataFrame(columns, index=[title for title, _, _ in figures.values()])
+
+
+def show_table(table: pd.DataFrame) -> None:
+    """A table of text, wrapped to fit."""
+    st.table(table.map(literal).rename(index=literal, columns=literal), border="horizontal")
+
+
+def _figures(outcome: Outcome) -> dict[str, tuple[str, bool | None, str]]:
+    return {**(_IN_MONEY if outcome.has_money else _IN_LEVELS), **_ALWAYS}
+
+
+def _value(name: str, figure: Figure, schema: Schema) -> str:
+    return money(figure.value, schema.currency) if name in _IN_MONEY else percent(figure.value, 1)
+
+
+def _change(name: str, change: Figure, schema: Schema) -> str:
+    if math.isnan(change.value):
+        return "not comparable"
+    if not change.value and not change.error:
+        return "no change"
+    if name in _IN_MONEY:
+        return f"{number(change.value, signed=True)} ± {money(change.margin, schema.currency)}"
+    return f"{number(100 * change.value, 1, signed=True)} ± {number(100 * change.margin, 1)} points"
