@@ -18,12 +18,13 @@ if TYPE_CHECKING:
     from eddss_core.data.layout import Layout
 
 _SAMPLE = 5000
+_OFF_SCALE_REMEDY = "add the level, or say what to do with them (off_scale)"
 
 
 def check_claims(claims: pd.DataFrame, schema: Schema, candidates: Sequence[str]) -> list[Finding]:
     """The findings on typed training claims. Topics "leak" and "useless" name the `candidates` to leave out."""
     ranks = {target.column: targets.uncapped_ranks(claims, target) for target in schema.targets}
-    findings = list(_check_rows(claims, schema, fitting=True))
+    findings = [finding for finding, _ in flagged_rows(claims, schema, fitting=True)]
     if too_few := [found for target in schema.targets for found in _check_size(claims, target)]:
         return findings + too_few
 
@@ -36,59 +37,65 @@ def check_claims(claims: pd.DataFrame, schema: Schema, candidates: Sequence[str]
     findings += [Finding("leak", f"left out, as {why}", name) for name, why in leaks.items()]
     findings += [Finding("useless", f"left out, as {why}", name) for name, why in useless.items()]
     if len(leaks) == len(usable):
-        left_out = (
-            f" ({listed([*leaks, *useless], 8)} left out; `keep` puts a column back)" if candidates else ""
-        )
+        left_out = f" ({listed([*leaks, *useless], 8)} left out; put one back (keep))" if candidates else ""
         findings.append(Finding("size", f"no column is left to learn from{left_out}", blocking=True))
     return findings
 
 
 def check_later(claims: pd.DataFrame, layout: "Layout") -> list[Finding]:
     """The findings on conformed claims that are scored or added to a market."""
-    return [*Source.of(claims).findings, *_check_rows(claims, layout.schema, fitting=False)]
-
-
-def repeated_ids(claims: pd.DataFrame, column: str) -> np.ndarray:
-    """Whether a later row has the same id."""
-    return (claims[column].duplicated(keep="last") & claims[column].notna()).to_numpy()
-
-
-def _check_rows(claims: pd.DataFrame, schema: Schema, fitting: bool) -> Iterator[Finding]:
-    def report(
-        topic: Topic, column: str, mask: np.ndarray, text: str, blocking: bool = False
-    ) -> list[Finding]:
-        if not mask.any():
-            return []
-        facts = {"claims": wording.count(int(mask.sum())), "values": listed(claims[column][mask].unique())}
-        return [about_rows(topic, text.format(**facts), column, file_rows(claims, mask), blocking)]
-
-    if schema.id:
-        text = "{claims} with an id that a later row has too: {values}; each claim needs an id of its own"
-        yield from report("duplicates", schema.id, repeated_ids(claims, schema.id), text, fitting)
-    for target in schema.targets:
-        recorded = target.paid or target.column
-        refuse = fitting and target.off_scale == "refuse"
-        remedy = (
-            'add the level, or set `off_scale` to "nearest" or "skip"' if refuse else "taken as undecided"
+    findings = [*Source.of(claims).findings, *(finding for finding, _ in flagged_rows(claims, layout.schema))]
+    for column, known in layout.categories.items():
+        unseen = (
+            claims[column].notna() & ~claims[column].isin(known) if len(claims) >= 20 else pd.Series([False])
         )
+        if unseen.mean() > 0.5:
+            examples = listed(claims[column][unseen].unique()[:3])
+            text = f"{wording.percent(unseen.mean())} of the values are new to the model: {examples}"
+            findings.append(Finding("unseen", text, column, int(unseen.sum())))
+    return findings
+
+
+def flagged_rows(
+    claims: pd.DataFrame, schema: Schema, fitting: bool = False
+) -> Iterator[tuple[Finding, np.ndarray]]:
+    """The findings that concern some of the claims, each with the mask of those claims."""
+    for topic, column, mask, text, blocks_fit in _row_checks(claims, schema):
+        if mask.any():
+            blocking = fitting and blocks_fit
+            remedy = _OFF_SCALE_REMEDY if blocking else "taken as undecided"
+            values = listed(claims[column][mask].unique())
+            text = f"{wording.count(int(mask.sum()))} {text.format(values=values, remedy=remedy)}"
+            yield about_rows(topic, text, column, file_rows(claims, mask), blocking), mask
+
+
+def _row_checks(claims: pd.DataFrame, schema: Schema) -> Iterator[tuple[Topic, str, np.ndarray, str, bool]]:
+    if schema.id:
+        repeated = (claims[schema.id].duplicated(keep="last") & claims[schema.id].notna()).to_numpy()
+        yield "duplicates", schema.id, repeated, "with an id that a later row has too: {values}", True
+    for target in schema.targets:
+        recorded, refuse = target.paid or target.column, target.off_scale == "refuse"
         for column, final in ((recorded, False), (target.final, True)):
             if column:
-                text = f"{{claims}} decided off the scale: {{values}}; {remedy}"
-                yield from report("off_scale", column, targets.off_scale(claims, target, final), text, refuse)
-        ranks, amounts = targets.uncapped_ranks(claims, target), targets.amounts(claims, target)
-        text = "{claims} decided above the request; taken as granted in full"
-        yield from report("above_request", recorded, ranks > targets.caps(claims, target), text)
+                off = targets.off_scale(claims, target, final)
+                yield "off_scale", column, off, "decided off the scale: {values}; {remedy}", refuse
+        above = targets.uncapped_ranks(claims, target) > targets.caps(claims, target)
+        yield "above_request", recorded, above, "decided above the request; taken as granted in full", False
+        amounts = targets.amounts(claims, target)
         if target.amount:
-            text = "{claims} with an absurd amount: {values}; such claims always go to review"
-            yield from report("amounts", target.amount, targets.absurd(amounts), text)
-            text = "{claims} with a negative amount: {values}; such claims always go to review"
-            yield from report("amounts", target.amount, amounts < 0, text)
+            odd = targets.absurd(amounts) | (amounts < 0)
+            yield "amounts", target.amount, odd, "with an absurd amount: {values}; never automated", False
         if target.paid:
             paid = claims[target.paid].to_numpy()
-            text = "{claims} with a payment but no amount to take a share of; taken as undecided"
-            yield from report("amounts", target.paid, ~np.isnan(paid) & ~(amounts > 0), text)
-            text = "{claims} paid above the amount; taken as granted in full"
-            yield from report("above_request", target.paid, (paid > amounts) & (amounts > 0), text)
+            baseless, excess = ~np.isnan(paid) & ~(amounts > 0), (paid > amounts) & (amounts > 0)
+            yield "amounts", target.paid, baseless, "closed without an amount claimed; {remedy}", False
+            yield (
+                "above_request",
+                target.paid,
+                excess,
+                "paid above the amount; taken as granted in full",
+                False,
+            )
 
 
 def _check_size(claims: pd.DataFrame, target: Target) -> Iterator[Finding]:

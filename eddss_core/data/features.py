@@ -43,14 +43,23 @@ def claim_ids(claims: pd.DataFrame, layout: Layout) -> np.ndarray:
     given = claims[schema.id] if schema.id else pd.Series(None, index=claims.index, dtype="str")
     ids, absent = given.to_numpy(dtype=object, copy=True), given.isna().to_numpy()
     if absent.any():
-        columns = sorted(filter(None, [*layout.features, schema.date]))
-        digests = pd.util.hash_pandas_object(claims.loc[absent, columns], index=False)
-        repeats = digests.groupby(digests.to_numpy()).cumcount()
-        ids[absent] = [
-            f"{digest:016x}-{repeat + 1}" if repeat else f"{digest:016x}"
-            for digest, repeat in zip(digests, repeats, strict=True)
-        ]
+        ids[absent] = digest_ids(digests(claims[absent], layout))
     return ids
+
+
+def digests(claims: pd.DataFrame, layout: Layout) -> np.ndarray:
+    """A 64-bit digest of each conformed claim's features and date."""
+    columns = sorted(filter(None, [*layout.features, layout.schema.date]))
+    return pd.util.hash_pandas_object(claims[columns], index=False).to_numpy()
+
+
+def digest_ids(found: np.ndarray, earlier: np.ndarray | int = 0) -> list[str]:
+    """Digests as ids. Identical claims are numbered, after the `earlier` ones with the same digest."""
+    repeats = pd.Series(found).groupby(found).cumcount().to_numpy() + earlier
+    return [
+        f"{digest:016x}-{repeat + 1}" if repeat else f"{digest:016x}"
+        for digest, repeat in zip(found.tolist(), repeats.tolist(), strict=True)
+    ]
 
 
 def feature_name(layout: Layout, column: str) -> str:

@@ -24,8 +24,9 @@ Topic = Literal[
     "above_request",
     "amounts",
     "size",
+    "unseen",
 ]
-_LISTED = 20
+_LISTED = 200
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,6 @@ class Source:
 
     findings: tuple[Finding, ...] = ()
     notation: Notation = field(default_factory=Notation)
-    sheets: tuple[str, ...] = ()
     starts: tuple[int, ...] = (0,)
     shifts: tuple[int, ...] = (2,)
 

@@ -48,6 +48,11 @@ class Layout:
     def date_features(self) -> list[str]:
         return [column for column in self.features if self.kinds[column] == "date"]
 
+    def unknown(self, headers: Iterable[str]) -> list[str]:
+        """The headers that the training table did not have."""
+        known = set(map(header_key, [*self.kinds, *self.left_out, *self.schema.ignore]))
+        return [header for header in headers if header_key(header) not in known]
+
     @cached_property
     def _known(self) -> dict[str, frozenset[str | None]]:
         return {column: frozenset([*values, None]) for column, values in self.categories.items()}
@@ -101,8 +106,8 @@ def conform(claims: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     A missing feature is an error. Other missing columns come back blank, so claims without targets are open.
     """
     columns = list(layout.kinds)
-    table = claims if list(claims.columns) == columns else match_headers(claims, layout)
-    table = _typed(table, {name: layout.kinds[name] for name in table.columns}, layout.notation)
+    table = claims if list(claims.columns) == columns else _used(match_headers(claims, layout), layout)
+    table = _typed(table, layout.kinds, layout.notation)
     changed = {
         name: pd.Series(None, table.index, _DTYPES[kind])
         for name, kind in layout.kinds.items()
@@ -120,7 +125,7 @@ def conform(claims: pd.DataFrame, layout: Layout) -> pd.DataFrame:
 def match_headers(
     claims: pd.DataFrame, layout: Layout, columns: Mapping[str, str | None] = {}
 ) -> pd.DataFrame:
-    """The columns of `claims` that the layout uses, under its headers. `columns` maps renamed ones by hand."""
+    """`claims` under the layout's headers. `columns` maps renamed ones by hand."""
     claims = _renamed(claims, [*layout.kinds, *filter(None, columns.values())])
     for name, header in columns.items():
         if name not in layout.kinds or (header is not None and header not in claims):
@@ -133,14 +138,18 @@ def match_headers(
         )
     needed = [*layout.features, *filter(None, [layout.date_features and layout.schema.date])]
     if missing := [name for name in needed if name not in claims]:
-        known = {*layout.kinds, *layout.left_out, *layout.schema.ignore, *columns.values()}
-        spare = [name for name in claims if name not in known]
+        spare = [name for name in layout.unknown(claims.columns) if name not in columns.values()]
         renamed = f". If one was renamed, map it: the model does not know {listed(spare, 8)}" if spare else ""
         error = MissingColumns(
             f"the model needs columns that are missing here: {listed(missing, 30)}{renamed}"
         )
         error.missing, error.spare = tuple(missing), tuple(spare)
         raise error
+    mapped = [header for header in columns.values() if header and header not in layout.kinds]
+    return claims.drop(columns=mapped) if mapped else claims
+
+
+def _used(claims: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     return claims[[name for name in layout.kinds if name in claims]]
 
 

@@ -26,6 +26,8 @@ PAYMENT_WORDS = {
     "refunded",
     "ausgezahlt",
 }
+_DECIDED_WORDS = {"granted", "approved", "final", "after", "gewährt"}
+_EARLIER_WORDS = {"previous", "previously", "prior", "earlier", "last", "past", "before", "pre"}
 _SAMPLE = 2000
 _RATIOS = 150
 # Agreement of neighbours beyond chance (Cohen's kappa) from which a column counts as a leak.
@@ -72,6 +74,8 @@ def find_leaks(
         if column not in kept and column not in leaks:
             if _comes_later(claims[column], is_open):
                 leaks[column] = "it is filled in only after the decision: open claims lack it"
+            elif _is_decision(claims[column], schema):
+                leaks[column] = "it records another decision on the same claim"
             elif paying.intersection(words(column)[:1]):
                 leaks[column] = "it records payments, like other columns that give the decision away"
     return leaks
@@ -140,6 +144,14 @@ def _telling_ratios(numbers: pd.DataFrame, level: np.ndarray) -> Iterator[tuple[
 def _suspicion(cells: pd.Series, strength: float) -> tuple[bool, bool, float]:
     """Which of two amounts follows from the other: a payment, the one that tells more, the less round one."""
     return bool(PAYMENT_WORDS.intersection(words(cells.name))), strength > 0.15, (cells % 1 > 0).mean()
+
+
+def _is_decision(cells: pd.Series, schema: Schema) -> bool:
+    """Whether the column is named like a decision, not an earlier one, and lies on a target's scale."""
+    named = words(cells.name)
+    if not _DECIDED_WORDS.intersection(named) or _EARLIER_WORDS.intersection(named):
+        return False
+    return any(cells.dropna().isin(target.scale.levels).mean() > 0.9 for target in schema.targets)
 
 
 def _comes_later(cells: pd.Series, is_open: np.ndarray) -> bool:

@@ -24,6 +24,7 @@ from eddss_core.data.spelling import header_key
 from eddss_core.errors import EddssError, about_file
 
 File = str | PathLike[str] | BinaryIO
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Options:
     """Columns to read as "number", "category" or "date"."""
     columns: Mapping[str, str | None] = field(default_factory=dict)
     """For a column of the layout, its header in this file, or None to leave it blank."""
+    others: bool = False
+    """Whether the columns that the layout does not use are read too, after its own."""
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -70,7 +73,12 @@ def _read(
     is_path = isinstance(file, str | PathLike)
     with about_file(name or (file if is_path else getattr(file, "name", "the file"))), ExitStack() as stack:
         try:
-            stream = stack.enter_context(Path(file).open("rb")) if isinstance(file, str | PathLike) else file
+            opened = Path(file) if isinstance(file, str | PathLike) else file
+            stream = (
+                stack.enter_context(opened.open("rb"))
+                if isinstance(opened, Path) and not opened.is_dir()
+                else opened
+            )
         except OSError as error:
             raise EddssError(f"cannot be read: {error.strerror}") from None
         blocks: Any = stack.enter_context(closing(_blocks(stream, rows, options)))  # type: ignore[type-var]
@@ -86,20 +94,22 @@ def _read(
                 earlier = _combined(Source.of(claims).notation, earlier)
             done += len(claims)
             if len(claims):
-                yield conform(claims, layout) if layout else _whole_numbers(claims)
+                yield _finished(claims, layout)
         if not done:
             raise EddssError("there is a header, but no claims below it")
 
 
-def _blocks(stream: BinaryIO, rows: int | None, options: Options) -> Iterator[Block]:
+def _blocks(stream: BinaryIO | Path, rows: int | None, options: Options) -> Iterator[Block]:
     """The file's blocks, in the format that its first bytes name."""
+    if isinstance(stream, Path):
+        return parquet.read_blocks(stream, rows)
     stream = stream if stream.seekable() else io.BytesIO(stream.read())
     stream.seek(0)
     magic = stream.read(4)
     stream.seek(0)
     if magic == b"PAR1":
         return parquet.read_blocks(stream, rows)
-    if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+    if magic in _WORKBOOKS:
         return workbook.read_blocks(stream.read(), options.sheet, options.header)
     return delimited.read_blocks(stream, options.header, rows)
 
@@ -118,15 +128,13 @@ def _typed(
     cells, clutter = without_clutter(block.cells, last)
     shift = cells.index.to_numpy() - np.arange(start, start + len(cells))
     changes = np.flatnonzero(np.diff(shift, prepend=-1))
-    source = Source(
-        sheets=block.sheets, starts=tuple((changes + start).tolist()), shifts=tuple(shift[changes].tolist())
-    )
+    source = Source(starts=tuple((changes + start).tolist()), shifts=tuple(shift[changes].tolist()))
     cells = source.attach(cells.set_axis(pd.RangeIndex(start, start + len(cells))))
 
     kinds: Mapping[str, Kind | None]
     if layout:
         cells = match_headers(cells, layout, options.columns)
-        kinds = {name: layout.kinds[name] for name in cells}
+        kinds = {name: layout.kinds.get(name) for name in cells if options.others or name in layout.kinds}
     else:
         given = {header_key(name): kind for name, kind in options.kinds.items()}
         kinds = {name: given.get(header_key(name)) for name in cells if not _is_spacer(name, cells[name])}
@@ -171,9 +179,18 @@ def _without_sums(claims: pd.DataFrame, earlier: pd.Series) -> pd.DataFrame:
     return replace(source, findings=(*source.findings, finding)).attach(claims.iloc[:-1])
 
 
-def _whole_numbers(claims: pd.DataFrame) -> pd.DataFrame:
+def _finished(claims: pd.DataFrame, layout: Layout | None) -> pd.DataFrame:
+    """The claims conformed to the layout or, without one, with whole numbers as integers."""
+    if layout:
+        others = claims[[name for name in claims if name not in layout.kinds]]
+        return Source.of(claims).attach(pd.concat([conform(claims, layout), others], axis="columns"))
     for name in claims.columns[claims.dtypes == "float64"]:
         values = claims[name].to_numpy()
         if (np.rint(values) == values).all() and np.abs(values).max() < 2**53:
             claims[name] = values.astype(np.int64)
     return claims
+
+
+def sheet_names(content: bytes) -> tuple[str, ...]:
+    """The sheets of a workbook; none for any other file."""
+    return workbook.sheet_names(content) if content.startswith(_WORKBOOKS) else ()

@@ -1,8 +1,8 @@
 """Which column of a claims table plays which role."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -92,6 +92,11 @@ class Schema:
                 return target
         known = ", ".join(target.column for target in self.targets)
         raise EddssError(f"this is not a target; the targets are {known}", column=column)
+
+    def with_target(self, column: str, **changes: Any) -> "Schema":
+        """The schema with some settings of one target changed."""
+        changed = replace(self.target(column), **changes)
+        return replace(self, targets=[changed if each.column == column else each for each in self.targets])
 
     @property
     def outcomes(self) -> list[str]:

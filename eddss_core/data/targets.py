@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from eddss_core.data.scale import OPEN, Scale
-from eddss_core.data.schema import Target
+from eddss_core.data.schema import Schema, Target
 from eddss_core.data.spelling import as_text, value_key
 
 _OFF_SCALE = -2
@@ -14,6 +14,11 @@ _SLACK = 1e-6
 def ranks(claims: pd.DataFrame, target: Target, final: bool = False) -> np.ndarray:
     """The experts' ranks, or those after review, capped at the request. `OPEN` where there is none."""
     return np.minimum(uncapped_ranks(claims, target, final), caps(claims, target))
+
+
+def is_open(claims: pd.DataFrame, schema: Schema) -> np.ndarray:
+    """Whether each claim lacks a decision on some target."""
+    return np.any([uncapped_ranks(claims, target) == OPEN for target in schema.targets], axis=0)
 
 
 def uncapped_ranks(claims: pd.DataFrame, target: Target, final: bool = False) -> np.ndarray:

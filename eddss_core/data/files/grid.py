@@ -47,7 +47,6 @@ class Block:
     cells: pd.DataFrame
     findings: tuple[Finding, ...] = ()
     delimiter: str | None = None
-    sheets: tuple[str, ...] = ()
 
 
 def find_header(head: Sequence[Sequence[Any]], row: int | None) -> int:

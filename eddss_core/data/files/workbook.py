@@ -4,6 +4,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from xml.etree.ElementTree import ParseError
 
 import pandas as pd
@@ -16,11 +17,15 @@ from eddss_core.data.limits import check_size
 from eddss_core.errors import EddssError
 
 
+def sheet_names(content: bytes) -> tuple[str, ...]:
+    """The names of the sheets that hold cells."""
+    with _opened(content) as book:
+        return tuple(tab.name for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet)
+
+
 def read_blocks(content: bytes, sheet: str | None, header: int | None) -> Iterator[Block]:
     """The rows below the header of `sheet`, or of the largest visible sheet, as one block."""
-    try:
-        sheets.check_unpacked(content)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    with _opened(content) as book:
         tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
         names = tuple(tab.name for tab in tabs)
         if sheet is not None and sheet not in names:
@@ -39,13 +44,20 @@ def read_blocks(content: bytes, sheet: str | None, header: int | None) -> Iterat
             if top <= row < len(grid) and 0 <= column - left < chosen.width:
                 cell = grid[row][column - left]
                 grid[row][column - left] = float(f"{100 * cell:.15g}") if type(cell) in (int, float) else cell
-    except PasswordError:
-        raise EddssError("this workbook has a password: save a copy without one") from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, EOFError):
-        raise EddssError("this workbook is damaged or cut off, or it is no workbook") from None
 
     at = find_header(grid[: max(HEAD + top, header or 0)], header)
     cells = pd.DataFrame(grid[at + 1 :], range(at + 2, len(grid) + 1), header_names(grid[at]), dtype=object)
     text = f'read the largest sheet, "{chosen.name}", of {listed(names, 8)}; you can choose another (--sheet)'
     findings = (Finding("reading", text),) if len(loaded) > 1 else ()
-    yield Block(cells.mask(cells.to_numpy() == "").infer_objects(), findings, sheets=names)
+    yield Block(cells.mask(cells.to_numpy() == "").infer_objects(), findings)
+
+
+@contextmanager
+def _opened(content: bytes) -> Iterator[CalamineWorkbook]:
+    try:
+        sheets.check_unpacked(content)
+        yield CalamineWorkbook.from_filelike(io.BytesIO(content))
+    except PasswordError:
+        raise EddssError("this workbook has a password: save a copy without one") from None
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, EOFError):
+        raise EddssError("this workbook is damaged or cut off, or it is no workbook") from None
