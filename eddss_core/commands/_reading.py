@@ -8,8 +8,14 @@ if TYPE_CHECKING:
     from eddss_core.strategy.strategy import Strategy
 
 
-def declare_file(parser: ArgumentParser, *, for_model: bool = True) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="claims, as CSV, Excel or Parquet")
+def declare_file(parser: ArgumentParser, *, for_model: bool = True, optional: bool = False) -> None:
+    parser.add_argument(
+        "file",
+        type=Path,
+        nargs="?" if optional else None,
+        metavar="FILE",
+        help="claims, as CSV, Excel or Parquet",
+    )
     group = parser.add_argument_group("if the file is ambiguous")
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
     group.add_argument("--header-row", type=int, metavar="N", help="the row with the column names")
