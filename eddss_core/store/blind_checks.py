@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import Connection, select
 
+from eddss_core.data.schema import Schema
 from eddss_core.evaluation.martingale import evidence
 from eddss_core.store import log, tables
 from eddss_core.store.market import OVERSEERS, SYSTEM, Market, Writer, current_state, reading
-from eddss_core.store.state import AUTOMATION, SUPPORT, State
+from eddss_core.store.state import AUTOMATION, SUPPORT, State, parse
 from eddss_core.store.tables import strategies
+from eddss_core.strategy.strategy import Strategy
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,28 +40,27 @@ def blind_checks(market: Market) -> Checks:
 
 
 def read_checks(db: Connection, market: Market, state: State) -> Checks:
-    """Evidence belongs to a model and a strategy, so activating them anew, under any name, does not clear it."""
-    same_strategy = set(
-        db.scalars(
-            select(strategies.c.number).filter_by(market=market.name, content=tables.stored(state.strategy))
-        )
-    ) | {state.strategy_number}
-    scales = {target.column: target.scale.levels for target in state.schema.targets}
-    errors = np.array(
-        [
-            any(
-                abs(levels.index(entry.levels[column]) - levels.index(entry.body["prescribed"][column]))
-                > state.strategy.tolerance
-                for column, levels in scales.items()
-            )
-            for entry in log.read_entries(db, market, tables.log.c.kind == log.BLIND_CHECK)
-            if entry.body["route"] == "automatic"
-            and entry.body["model"] == state.model_number
-            and entry.body["strategy"] in same_strategy
-        ],
-        dtype=bool,
-    )
+    """Evidence belongs to a model and a strategy: activating them anew, under any name, does not clear it."""
+    saved = db.execute(select(strategies.c.number, strategies.c.content).filter_by(market=market.name))
+    same_strategy = {number for number, content in saved if parse(Strategy, content) == state.strategy}
+    wrong = [
+        differs(entry, state.schema, state.strategy.tolerance)
+        for entry in log.read_entries(db, market, tables.log.c.kind == log.BLIND_CHECK)
+        if entry.body["route"] == "automatic"
+        and entry.body["model"] == state.model_number
+        and entry.body["strategy"] in same_strategy
+    ]
+    errors = np.array(wrong, dtype=bool)
     return Checks(errors, evidence(errors, state.promise.max_error))
+
+
+def differs(entry: log.Entry, schema: Schema, tolerance: int) -> bool:
+    """Whether a decision is more than `tolerance` steps from its prescription on any target."""
+    for target in schema.targets:
+        rank = target.scale.levels.index
+        if abs(rank(entry.levels[target.column]) - rank(entry.body["prescribed"][target.column])) > tolerance:
+            return True
+    return False
 
 
 def enforce_promise(writer: Writer) -> None:

@@ -1,7 +1,7 @@
 """Reading stored claims as tables, with the decisions that stand on them."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -28,17 +28,21 @@ class Decided:
     claims: pd.DataFrame
     """Each as it was when it was decided, with the standing decision and the person who took it."""
     automatic: np.ndarray
+    imported: np.ndarray
+    """Whether it came with its decision."""
     unswayed: np.ndarray
     """Whether it is a blind check, or was decided before the model was shown to anyone."""
     blind: dict[str, dict[str, Level]]
     """For each blind check, what was entered before the prescription was shown."""
 
 
-def open_claims(market: Market, limit: int | None = None) -> pd.DataFrame:
+def open_claims(market: Market, limit: int | None = None, ids: Sequence[str] | None = None) -> pd.DataFrame:
     """The waiting claims whose prescriptions may be shown, indexed by id. It never holds a blind check."""
     with reading(market) as db:
         state = current_state(db, market)
         waiting = claims.c.status.in_(tables.WAITING)
+        if ids is not None:
+            waiting &= claims.c.id.in_([tables.storable(claim_id) for claim_id in ids])
         return read_claims(db, market, state.layout, waiting, is_visible(state), limit=limit)
 
 
@@ -95,26 +99,36 @@ def read_decided(db: Connection, market: Market, layout: Layout) -> Decided:
         if row.number == (entry.body["version"] if entry else row.version):
             record = json.loads(row.fields)
             if entry:
-                record |= decision_cells(record, layout.schema, entry.levels)
+                record |= _cells(record, layout.schema, entry.levels)
                 record |= {layout.schema.assessor: entry.who} if layout.schema.assessor else {}
             rows.append(row)
             found.append(record)
     return Decided(
         as_table(found, layout).set_axis(pd.Index([row.id for row in rows], dtype=str)),
         _mask(row.status == tables.AUTOMATIC for row in rows),
+        _mask(row.status == tables.HISTORY for row in rows),
         _mask(row.before_model or row.id in blind for row in rows),
         blind,
     )
 
 
-def decision_cells(claim: Any, schema: Schema, levels: Mapping[str, Level]) -> dict[str, Any]:
+def relabel(table: pd.DataFrame, schema: Schema, levels: Mapping[str, Mapping[str, Level]]) -> None:
+    """Write decisions into a table of claims, in place. `levels` has them by claim id."""
+    rows = table.loc[list(levels)].to_dict("index")
+    cells = pd.DataFrame([_cells(rows[id_], schema, levels[id_]) for id_ in levels], index=list(levels))
+    for column in cells:
+        table.loc[cells.index, column] = cells[column].astype(table[column].dtype)
+
+
+def _cells(claim: Mapping[Any, Any], schema: Schema, levels: Mapping[str, Level]) -> dict[str, Any]:
     """The cells in which a claims file would record `levels` for the claim."""
-    return {
-        target.paid or target.column: claim.get(target.amount, np.nan) * float(level) / 100
-        if target.paid
-        else level
-        for target, level in ((schema.target(column), level) for column, level in levels.items())
-    }
+    cells: dict[str, Any] = {}
+    for target in schema.targets:
+        if target.paid:
+            cells[target.paid] = claim.get(target.amount, np.nan) * float(levels[target.column]) / 100
+        else:
+            cells[target.column] = levels[target.column]
+    return cells
 
 
 def _mask(values: Iterable[bool]) -> np.ndarray:

@@ -98,7 +98,7 @@ def escalate(market: Market, case: Case, note: str) -> None:
 
 def return_to_queue(market: Market, case: Case, note: str = "") -> None:
     """Open a parked or escalated claim again. It stays with people, even in the automation stage."""
-    _move(market, case, tables.OPEN, log.RETURNED, checked_note(note) or case.note)
+    _move(market, case, tables.OPEN, log.RETURNED, checked_note(note))
 
 
 def give_feedback(market: Market, case: Case, answers: Mapping[str, bool]) -> None:
@@ -165,11 +165,11 @@ def _move(market: Market, case: Case, status: str, kind: str, note: str) -> None
         row = claim_row(writer.db, market, writer.state, case.id)
         if row.status not in tables.WAITING:
             raise Conflict("This claim has been decided in the meantime.")
-        if (row.status, row.note) != (status, note):
+        if (row.status, row.note) != (status, note or row.note):
             if row.status == tables.ESCALATED:
                 require(writer.db, market, SPECIALIST)
             writer.log(kind, {"reason": note}, claim=case.id)
-            _change(writer, case, status=status, note=note, **RELEASED)
+            _change(writer, case, status=status, note=note or row.note, **RELEASED)
 
 
 def _change(writer: Writer, case: Case, **values: object) -> None:

@@ -11,15 +11,15 @@ from eddss_core.data.schema import Target
 from eddss_core.errors import EddssError
 from eddss_core.store import log, tables
 from eddss_core.store.cases import caps_of, claim_row
-from eddss_core.store.claims import read_decided
+from eddss_core.store.claims import fitted_claims
 from eddss_core.store.deciding import checked_levels
 from eddss_core.store.market import (
     OVERSEERS,
     SPECIALIST,
     Market,
     checked_note,
-    current_state,
     reading,
+    state,
     writing,
 )
 from eddss_core.store.models import model_history
@@ -27,23 +27,20 @@ from eddss_core.store.models import model_history
 CONFIRMED, CORRECTED, LEFT_OUT = VERDICTS = ("confirmed", "corrected", "left out")
 
 
-def judged_history(market: Market) -> tuple[pd.DataFrame, dict[str, np.ndarray], pd.Series]:
-    """The claims that the active model was fitted on, indexed by id.
+def judged_history(market: Market) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
+    """The claims that the active model was fitted on, indexed by id, and what it makes of their decisions.
 
-    With them come, for each target, the chances forecast without the claim's own decision, shape (claims, levels),
-    and each claim's verdict, which is empty where there is no ruling.
+    That is, for each target, the chances forecast without the claim's own decision, shape (claims, levels).
     """
+    now = state(market, *OVERSEERS)
+    claims, history = fitted_claims(market, now.model_number)[0], model_history(market, now.model_number)
+    return claims, {target.column: chances(history, target).to_numpy(float) for target in now.schema.targets}
+
+
+def verdicts(market: Market) -> dict[str, str]:
+    """The verdict that counts, for each claim that has a ruling."""
     with reading(market, *OVERSEERS) as db:
-        state = current_state(db, market)
-        claims, rulings = read_decided(db, market, state.layout).claims, read_rulings(db, market)
-    history = model_history(market, state.model_number)
-    claims = claims[claims.index.isin(history.index)]
-    proba = {
-        target.column: chances(history, target).reindex(claims.index).to_numpy(float)
-        for target in state.schema.targets
-    }
-    verdicts = pd.Series({id_: ruling.body["verdict"] for id_, ruling in rulings.items()}, dtype=str)
-    return claims, proba, verdicts.reindex(claims.index, fill_value="")
+        return {claim_id: ruling.body["verdict"] for claim_id, ruling in read_rulings(db, market).items()}
 
 
 def chances(history: pd.DataFrame, target: Target) -> pd.DataFrame:

@@ -12,9 +12,8 @@ from sqlalchemy import Row, select
 
 from eddss_core.data.features import claim_ids
 from eddss_core.data.layout import Layout, conform
-from eddss_core.data.scale import OPEN
 from eddss_core.data.schema import Target
-from eddss_core.data.targets import amounts, caps, ranks
+from eddss_core.data.targets import amounts, caps, off_scale
 from eddss_core.errors import EddssError
 from eddss_core.progress import Progress, silent
 from eddss_core.store import log, tables
@@ -23,7 +22,7 @@ from eddss_core.store.market import MAX_NAME, SPECIALIST, Market, Writer, curren
 from eddss_core.store.models import get_model, model_cell
 from eddss_core.store.records import records, with_other_columns
 from eddss_core.store.scoring import Scores, catch_up, score, write_scores
-from eddss_core.store.state import parse, pays
+from eddss_core.store.state import pays, read_layout
 from eddss_core.store.tables import CURRENT_VERSION, ONE_CLAIM, as_json, batches, claims, now, versions
 from eddss_core.strategy.strategy import Strategy
 
@@ -58,7 +57,7 @@ def load_claims(market: Market, table: pd.DataFrame, source: str = "", progress:
         raise EddssError("The demo holds only the sample.")
     with reading(market, SPECIALIST) as db:
         state = current_state(db, market)
-        first_layout = parse(Layout, model_cell(db, market, 1, tables.models.c.layout))
+        first_layout = read_layout(db, market.name, 1, model_cell(db, market, 1, tables.models.c.digest))
     progress(0.1, "Prescribing for the open claims")
     arrivals = receive(table, get_model(market, state.model_number), state.strategy, first_layout)
     progress(0.6, "Storing the claims")
@@ -77,8 +76,10 @@ def receive(table: pd.DataFrame, model: "Model", strategy: Strategy, first_layou
     named = layout.schema.id and table[layout.schema.id].notna().all()
     ids = list(claim_ids(table, layout) if named else claim_ids(conform(table, first_layout), first_layout))
     _check_ids(ids, layout)
+    _check_decisions(table, layout, ids)
 
-    is_open = np.any([ranks(table, target) == OPEN for target in targets], axis=0)
+    # A claim with any decision on it, even one that cannot be read, must never be decided and paid again.
+    is_open = table[[target.paid or target.column for target in targets]].isna().all(axis=1).to_numpy()
     terms = {target.column: _terms(table, target) for target in targets}
     at_risk = np.zeros(len(table))
     for target in filter(pays, targets):
@@ -184,3 +185,14 @@ def _check_ids(ids: list[str], layout: Layout) -> None:
         if claim_id in seen:
             raise EddssError(f"the id {claim_id!r} stands on several rows", column=layout.schema.id)
         seen.add(claim_id)
+
+
+def _check_decisions(table: pd.DataFrame, layout: Layout, ids: list[str]) -> None:
+    """Refuse what would stop every later retraining."""
+    for target in layout.schema.targets:
+        odd = off_scale(table, target) | off_scale(table, target, final=True)
+        if target.off_scale == "refuse" and odd.any():
+            problem = (
+                f"the decision on claim {ids[odd.argmax()]!r} is none of {', '.join(target.scale.labels)}"
+            )
+            raise EddssError(problem, column=target.paid or target.column)

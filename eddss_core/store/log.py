@@ -18,10 +18,11 @@ BLIND_CHECK, FIRST = "blind check", "first decision"
 DECISION, AUTOMATIC, CORRECTION = STANDING = ("decision", "automatic decision", "correction")
 PARKED, ESCALATED, RETURNED, FEEDBACK, RULING = "parked", "escalated", "returned", "feedback", "ruling"
 CLAIMS, MODEL, STRATEGY = "claims loaded", "model added", "strategy saved"
-ACTIVATION, STAGE, SETTINGS, ROLE = "activation", "stage change", "settings change", "role change"
+ACTIVATION, STAGE, SETTINGS = "activation", "stage change", "settings change"
+ROLE, TOKEN = "role change", "token change"
 KINDS = (
     *(*STANDING, BLIND_CHECK, FIRST, PARKED, ESCALATED, RETURNED, FEEDBACK, RULING),
-    *(ACTIVATION, STAGE, SETTINGS, ROLE, CLAIMS, MODEL, STRATEGY),
+    *(ACTIVATION, STAGE, SETTINGS, ROLE, TOKEN, CLAIMS, MODEL, STRATEGY),
 )
 HEADER = (log.c.number, log.c.at, log.c.who, log.c.kind, log.c.claim, log.c.body)
 

@@ -4,7 +4,7 @@ import pandas as pd
 from sqlalchemy import select
 
 from eddss_core.store import log, tables
-from eddss_core.store.market import OVERSEERS, Market, current_state, reading
+from eddss_core.store.market import OVERSEERS, Market, current_state, held_roles, reading
 from eddss_core.store.state import pays
 from eddss_core.store.tables import claims
 
@@ -12,17 +12,20 @@ from eddss_core.store.tables import claims
 def payments(market: Market, after: int = 0) -> pd.DataFrame:
     """One row for each claim whose standing decision is a log entry later than `after`.
 
-    Pass the highest `entry` of the last export, and nothing is paid twice: `due` is the `payout` less what stood
-    at that entry, so a correction downwards is negative. Money is empty where a claim gives no amount.
-    `changed_since` marks a claim that changed after its decision, which is paid as it was decided.
+    Pass the highest `entry` of the last export, and nothing is paid twice: `due` is the `payout` less what
+    stood at that entry, so a correction downwards is negative. Money is empty where a claim gives no amount.
+    `changed_since` marks a claim that changed after its decision; it is paid as it was decided.
+    An assessor gets only their own decisions.
     """
-    with reading(market, *OVERSEERS) as db:
+    with reading(market) as db:
         schema = current_state(db, market).schema
         entries = log.read_entries(db, market, tables.log.c.kind.in_(log.STANDING))
         recorded = claims.c.market == market.name, claims.c.status.in_(tables.RECORDED)
         versions = dict(db.execute(select(claims.c.id, claims.c.version).where(*recorded)).all())
+        sees_all = held_roles(db, market) & set(OVERSEERS)
     earlier = {entry.claim: entry for entry in entries if entry.number <= after}
-    standing = {entry.claim: entry for entry in entries if entry.number > after}.values()
+    newest = {entry.claim: entry for entry in entries if entry.number > after}.values()
+    standing = [entry for entry in newest if sees_all or entry.who == market.user.name]
 
     def payouts(decisions: list[log.Entry | None]) -> pd.DataFrame:
         cells = [entry.body["payouts"] if entry else {} for entry in decisions]

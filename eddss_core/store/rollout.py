@@ -26,6 +26,7 @@ from eddss_core.store.state import AUTOMATION, SHADOW, STAGES, Promise
 from eddss_core.store.strategies import get_strategy
 from eddss_core.store.tables import claims, now, snapshots, stored
 from eddss_core.strategy.deciding import certificate_for
+from eddss_core.strategy.routing import Certified
 from eddss_core.strategy.strategy import Strategy
 
 if TYPE_CHECKING:
@@ -95,7 +96,10 @@ def change_settings(market: Market, **changes: Any) -> None:
 def promise_of(model: "Model", strategy: Strategy) -> Promise:
     """The certificate, drawn from the calibration claims. A strategy that does not fit the model is refused."""
     certificate = certificate_for(model.tuning, model.calibration, strategy)
-    return Promise(certificate.sentence, certificate.max_error)
+    # A rule that automates no held-out claim may still automate a new one, which is held to the usual limit.
+    return Promise(
+        certificate.sentence, certificate.max_error if certificate.holds else Certified().max_error
+    )
 
 
 def log_activation(writer: Writer, details: dict[str, object]) -> None:

@@ -14,8 +14,9 @@ from eddss_core.plain import from_plain
 from eddss_core.store.market import Market, current_state, reading, writing
 from eddss_core.store.models import get_model
 from eddss_core.store.records import as_table
+from eddss_core.store.scoring import catch_up
 from eddss_core.store.strategies import get_strategy
-from eddss_core.store.tables import batches, claims, snapshots, stored, versions
+from eddss_core.store.tables import AUTOMATIC, WAITING, claims, snapshots, stored, versions
 
 # Whoever wants a snapshot that another thread is computing waits for that one.
 _LOCKS = [threading.Lock() for _ in range(64)]
@@ -45,22 +46,19 @@ def as_snapshot(content: str) -> Snapshot:
 
 
 def prepare(market: Market, ids: Sequence[str]) -> None:
-    """Make sure that these claims are explained, each under the pair that scored it."""
-    for some in batches(ids):
+    """Make sure that these claims are explained: automatic ones as they were decided, waiting ones as of now."""
+    columns = claims.c.id, claims.c.version, claims.c.model, claims.c.strategy, claims.c.status
+    for claim_id in ids:
+        if not threading.main_thread().is_alive():
+            return
         with reading(market) as db:
             active = current_state(db, market).active
-            columns = claims.c.id, claims.c.version, claims.c.model, claims.c.strategy
-            rows = db.execute(select(*columns).where(claims.c.market == market.name, claims.c.id.in_(some)))
-            keys = {
-                row.id: Key(
-                    row.id, row.version, row.model or active["model"], row.strategy or active["strategy"]
-                )
-                for row in rows
-            }
-        for claim_id in filter(keys.__contains__, some):
-            if not threading.main_thread().is_alive():
-                return
-            snapshot(market, keys[claim_id])
+            row = db.execute(select(*columns).filter_by(market=market.name, id=claim_id)).one()
+        scored_by = {"model": row.model, "strategy": row.strategy}
+        if row.status in WAITING and scored_by != active:
+            catch_up(market)  # An activation is under way, or was cut short.
+        if row.status in (*WAITING, AUTOMATIC):
+            snapshot(market, Key(row.id, row.version, **(scored_by if row.status == AUTOMATIC else active)))
 
 
 def prepare_later(market: Market, ids: Sequence[str]) -> Future[None]:

@@ -86,7 +86,6 @@ _STATE = (
     select(
         markets,
         models.c.digest,
-        models.c.layout,
         strategies.c.name.label("strategy_name"),
         strategies.c.content,
     )
@@ -94,6 +93,7 @@ _STATE = (
     .join(strategies, (strategies.c.market == markets.c.name) & (strategies.c.number == markets.c.strategy))
     .where(markets.c.name == bindparam("market"))
 )
+_layouts: dict[str, Layout] = {}
 
 
 def read_state(db: Connection, market: str) -> State | None:
@@ -103,7 +103,7 @@ def read_state(db: Connection, market: str) -> State | None:
     return State(
         stage=row.stage,
         settings=parse(Settings, row.settings),
-        layout=parse(Layout, row.layout),
+        layout=read_layout(db, market, row.model, row.digest),
         model_number=row.model,
         model_digest=row.digest,
         strategy_number=row.strategy,
@@ -116,6 +116,14 @@ def read_state(db: Connection, market: str) -> State | None:
         head=row.head,
         salt=row.salt,
     )
+
+
+def read_layout(db: Connection, market: str, model: int, digest: str) -> Layout:
+    """A model's layout. It lists every category, so a process reads it once."""
+    if digest not in _layouts:
+        text = db.execute(select(models.c.layout).filter_by(market=market, number=model)).scalar_one()
+        _layouts[digest] = from_plain(Layout, json.loads(text))
+    return _layouts[digest]
 
 
 @lru_cache(maxsize=256)

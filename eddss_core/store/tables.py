@@ -56,6 +56,15 @@ grants = Table(
     Column("role", Text, primary_key=True),
 )
 
+tokens = Table(
+    "tokens",
+    metadata,
+    _market(),
+    Column("name", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    *_required(Text, "at"),
+)
+
 models = Table(
     "models",
     metadata,

@@ -13,10 +13,11 @@ from eddss_core.errors import EddssError
 from eddss_core.model.splitting import split
 from eddss_core.model.training import Training
 from eddss_core.progress import Progress, silent
-from eddss_core.store.claims import decision_cells, read_decided
+from eddss_core.store.claims import read_decided, relabel
 from eddss_core.store.disputes import CORRECTED, LEFT_OUT, read_rulings
 from eddss_core.store.market import SPECIALIST, Market, current_state, reading
 from eddss_core.store.models import Candidate, get_model
+from eddss_core.strategy.layers import hierarchical_engine, is_hierarchical
 from eddss_core.wording import count
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def retrain(
 ) -> Candidate:
     """A model of all that people have decided in the market. Nothing is stored until `add_model`.
 
-    It learns from the active model's columns and is steered like it, unless `schema` or `training` say otherwise.
+    It has the active model's columns, steering and engine, unless the arguments give others.
     """
     progress(0, "Collecting the decisions")
     with reading(market, SPECIALIST) as db:
@@ -61,13 +62,24 @@ def retrain(
         decided, rulings = read_decided(db, market, state.layout), read_rulings(db, market)
     active = get_model(market, state.model_number)
     training = training or active.training
+    if engine is None and is_hierarchical(active.tuning):
+        engine = hierarchical_engine(state.strategy.costs)
     claims, unswayed = decided.claims[~decided.automatic].copy(), decided.unswayed[~decided.automatic]
     if schema is None:
         steered_out = active.training.without_features
         claims = claims[[column for column in claims if column in (*state.layout.kinds, *steered_out)]]
         ignore = [column for column in state.schema.ignore if column in claims and column not in steered_out]
         keep = [column for column in state.layout.features if column not in training.without_features]
-        schema = replace(state.schema, ignore=ignore, keep=keep, kinds=state.layout.kinds)
+        fixed = [column for column in state.schema.fixed if column in claims]
+        names = {
+            column: name
+            for column, name in state.schema.names.items()
+            if column in claims or column in state.schema.outcomes
+        }
+        kinds = {
+            column: kind for column, kind in state.layout.kinds.items() if column in state.layout.features
+        }
+        schema = replace(state.schema, ignore=ignore, keep=keep, fixed=fixed, names=names, kinds=kinds)
 
     parts = split(claims, state.schema, training, unswayed)
     held_out = set(claims.index[np.concatenate([parts.tuning, parts.calibration])])
@@ -82,19 +94,10 @@ def retrain(
     for id_, ruling in rulings.items():
         if ruling.body["verdict"] == CORRECTED and id_ in claims.index and id_ not in held_out:
             relabelled[id_] = ruling.levels
-    _relabel(claims, state.schema, relabelled)
+    relabel(claims, state.schema, relabelled)
     disputed = claims.index.isin(
         [id_ for id_, ruling in rulings.items() if ruling.body["verdict"] == LEFT_OUT]
     )
     options = {"training": training, "held_out_from": unswayed, "disputed": disputed, "progress": progress}
     table = claims.reset_index(drop=True)
     return fit_candidate(table, schema, claims.index, **options, **({"engine": engine} if engine else {}))
-
-
-def _relabel(claims: pd.DataFrame, schema: Schema, levels: dict[str, Any]) -> None:
-    rows = claims.loc[list(levels)].to_dict("index")
-    cells = pd.DataFrame(
-        [decision_cells(rows[id_], schema, levels[id_]) for id_ in levels], index=list(levels)
-    )
-    for column in cells:
-        claims.loc[cells.index, column] = cells[column].astype(claims[column].dtype)

@@ -35,6 +35,9 @@ def upgrade() -> None:
     )
     op.create_table("grants", *_keys(Text, "person market role"))
     _create_in_market(
+        "tokens", *_keys(Text, "name"), *_columns(Text, "digest", unique=True), *_columns(Text, "at")
+    )
+    _create_in_market(
         "models",
         *_keys(Integer, "number"),
         *_columns(Text, "at who note digest layout"),

@@ -1,0 +1,1 @@
+"""The parts of the Oversight page, one a tab."""

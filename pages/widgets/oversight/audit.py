@@ -1,0 +1,100 @@
+"""The audit log: search it, verify it, and reopen a decision as it was seen."""
+
+from functools import partial
+
+import streamlit as st
+
+from eddss_core.plain import to_toml
+from eddss_core.store import log
+from eddss_core.store.cases import reopen
+from eddss_core.store.log_table import details, log_table, when
+from eddss_core.store.strategies import get_strategy
+from eddss_core.store.verifying import verify
+from pages.widgets import session, show
+from pages.widgets.claim.papers import show_papers
+from pages.widgets.claim.view import show_claim, show_details
+from pages.widgets.oversight.acting import key
+from pages.widgets.text import literal
+
+_SHOWN = 500
+
+
+def show_log() -> None:
+    market = session.market()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        text = st.text_input("Search the log", placeholder="Claim, person or reason", max_chars=200)
+        kinds = st.multiselect("What", log.KINDS, placeholder="Everything")
+        days = [*st.date_input("When", (), width=220), None, None]
+        verifying = st.button(
+            "Verify", icon=":material/verified_user:", help="Recompute every entry’s digest."
+        )
+        show.download(partial(log.export_log, market), "audit-log", "Export all")
+    with st.container():
+        if verifying:
+            _show_verdict()
+
+    # Entries that arrive while one is chosen must not move the choice to another row.
+    search = key("log", text, kinds, days)
+    held, entries = st.session_state.get("log entries", (None, []))
+    if held != search or not st.session_state.get(search, {}).get("selection", {}).get("rows"):
+        entries = log.search_log(market, text, kinds=kinds, since=days[0], until=days[1], limit=_SHOWN)
+        st.session_state["log entries"] = search, entries
+    if not entries:
+        st.info("No entry matches.")
+        return
+    table = log_table(entries, session.state().schema)
+    chosen = st.dataframe(
+        table,
+        height=min(35 * len(table) + 38, 283),
+        hide_index=True,
+        key=search,
+        on_select="rerun",
+        selection_mode="single-row",
+    )
+    if not chosen.selection.rows:
+        newest = f"These are the newest {_SHOWN} that match. " * (len(entries) == _SHOWN)
+        st.caption(f"{newest}Tick an entry to open it. A decision opens as it was seen.")
+    elif "prescribed" in (entry := entries[chosen.selection.rows[0]]).body:
+        _show_decision(entry.number)
+    else:
+        st.text(f"{details(entry, session.state().schema)}\n{entry.reason}".strip())
+        st.json(entry.body, expanded=False)
+
+
+def _show_verdict() -> None:
+    with st.spinner("Verifying"):
+        verdict = verify(session.market())
+    if verdict.problems:
+        st.error("\n\n".join(map(literal, verdict.problems[:20])))
+    else:
+        st.success(
+            f"All {verdict.entries:,} entries are intact. Keep the newest digest elsewhere, and "
+            f"`eddss verify --expect` can later show that none was rewritten: `{verdict.head}`"
+        )
+
+
+def _show_decision(number: int) -> None:
+    with st.spinner("Reopening the claim"):
+        entry, snapshot = reopen(session.market(), number)
+    body, strategy = entry.body, get_strategy(session.market(), entry.body["strategy"])
+    automatic = entry.kind == log.AUTOMATIC
+    record = {
+        entry.kind.capitalize(): details(entry, session.state().schema),
+        "By": f"{entry.who}, {when(entry.at)} UTC, log entry {entry.number}",
+        "Under": f"model {body['model']} and strategy {strategy.number} ({strategy.name})",
+        **({"Reason": entry.reason} if entry.reason else {}),
+    }
+    st.subheader(f"Claim {literal(entry.claim)}, version {body['version']}", anchor=False)
+    st.markdown("  \n".join(f"**{name}:** {literal(value)}" for name, value in record.items()))
+    st.caption(
+        "This is the explanation that was on the screen."
+        if body["seen"]
+        else "No person saw an explanation first. This one comes from the claim, model and strategy of that time."
+    )
+    show_claim(snapshot, automation=automatic)
+    cleared = session.state().settings.cleared
+    more = {
+        "Strategy": partial(st.code, to_toml(strategy.strategy), "toml"),
+        "Report": partial(show_papers, snapshot, entry.levels, cleared, record, automation=automatic),
+    }
+    show_details(snapshot, more, key="reopened")

@@ -1,0 +1,42 @@
+"""The export of final decisions for payment."""
+
+import streamlit as st
+
+from eddss_core.store.log_table import when
+from eddss_core.store.payments import payments
+from eddss_core.wording import count, money
+from pages.widgets import session, show
+from pages.widgets.oversight.acting import key
+from pages.widgets.text import literal
+
+_SHOWN = 1000
+
+
+def show_payments() -> None:
+    schema = session.state().schema
+    heading, start = st.columns([3, 1], vertical_alignment="bottom")
+    after = start.number_input(
+        "After log entry",
+        0,
+        key=key("paid up to"),
+        help="Enter the last entry of your previous export, which its file name gives. You then get only what "
+        "is new, and for a corrected decision only the difference is due.",
+    )
+    table = payments(session.market(), after)
+    if table.empty:
+        heading.info("No decision has been recorded" + (f" after entry {after:,}." if after else " yet."))
+        return
+    due = f", with {literal(money(table['due'].sum(), schema.currency, 2))} due" if "due" in table else ""
+    heading.subheader(f"{count(len(table), 'final decision')}{due}", anchor=False)
+    if changed := table["changed_since"].sum():
+        st.warning(f"{count(changed)} changed after the decision. Each is listed as it was decided.")
+    names = {
+        f"{target.column}_{part}": f"{schema.name(target.column)}{suffix}"
+        for target in schema.targets
+        for part, suffix in {"level": "", "payout": " payout"}.items()
+    }
+    shown = table.tail(_SHOWN).iloc[::-1].drop(columns=["reason", "kind"])
+    shown["decided_at"] = shown["decided_at"].map(when)
+    titles = {column: names.get(column, column.replace("_", " ").capitalize()) for column in shown}
+    st.dataframe(shown, height=min(35 * len(shown) + 38, 353), hide_index=True, column_config=titles)
+    show.download(table, f"payments-up-to-entry-{table['entry'].max()}", "Export for payment")
