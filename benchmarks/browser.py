@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +29,7 @@ _OFFLINE = [
 # Counts finished script runs, which a poll of the state would miss when they are short.
 _WATCH_RUNS = """
 window.runs = 0;
+for (const act of ["keydown", "mousedown"]) addEventListener(act, event => window.actedAt = event.timeStamp, true);
 new MutationObserver(changes => {
   if (changes.some(change => change.target.dataset.testScriptState === "notRunning")) window.runs++;
 }).observe(document, {subtree: true, attributeFilter: ["data-test-script-state"]});
@@ -127,3 +128,11 @@ def nudge(page: Page, slider: str, key: str = "ArrowRight") -> None:
     """Move the slider of that label by keyboard, and wait until the page is drawn."""
     with rerun(page):
         page.get_by_role("slider", name=slider).first.press(key)
+
+
+def round_trip(page: Page, act: Callable[[], object]) -> float:
+    """Seconds by the browser's clock from the key or click in `act` until the page is painted again."""
+    with rerun(page):
+        act()
+    painted = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now() - actedAt))))"
+    return page.evaluate(painted) / 1000

@@ -90,6 +90,7 @@ def _ask_levels(case: Case, label: str, start: Mapping[str, Level], hint: str, c
                 keys[target.column],
                 placeholder="Choose",
                 filter_mode="prefix",
+                required=True,
                 width=170 if target.scale.is_text else 115,
             )
         st.text_input("Reason", key=_key(case, "reason"), placeholder=hint, max_chars=MAX_NOTE)
