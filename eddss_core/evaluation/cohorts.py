@@ -15,6 +15,7 @@ MOST_GROUPS = 12
 OTHERS, NOT_GIVEN = "(all others)", "(not given)"
 SHARES = ("agreement", "automation", "coverage")
 _BANDS = 5
+_SHUFFLES = 1000
 _PERIODS = {"D": "%Y-%m-%d", "W": "Week of %Y-%m-%d", "M": "%Y-%m", "Q": "Quarter from %Y-%m", "Y": "%Y"}
 
 
@@ -55,7 +56,7 @@ def _commonest(words: pd.Series) -> pd.Series:
 
 
 def by_claim(trial: Trial, column: str) -> pd.DataFrame:
-    """Each tuning claim's part in the figures of one target. Levels and their `gap` are in the scale's unit."""
+    """Each tuning claim's part in one target's figures. Levels and their `gap` are in the scale's unit."""
     target, decisions = trial.held_out[column], trial.decisions
     prescribed, granted = target.scale.values[decisions.ranks[column]], target.scale.values[target.actual]
     figures = {
@@ -88,24 +89,17 @@ def cohorts(figures: pd.DataFrame, by: pd.Categorical) -> pd.DataFrame:
 
 
 def standing_out(values: pd.Series, by: pd.Categorical, tests: int = 1) -> pd.Series:
-    """The groups whose mean differs from that of all other claims, with the difference, the clearest first.
+    """The groups whose mean is clearly below (-1) or above (1) the other claims', the clearest first.
 
-    The chance that any is named falsely is `RISK`, over all groups and `tests` such calls. Prescriptions are
-    mostly exact and now and then far off, so the test shuffles the claims instead of assuming a bell curve.
+    The chance that any is named falsely is `RISK`, over all groups and `tests` such calls. Prescriptions
+    are mostly exact and now and then far off, so the test shuffles claims instead of assuming a bell curve.
     """
-    sizes = np.bincount(by.codes)
-    if len(sizes) < 2 or not np.ptp(values):
+    sizes, centred = np.bincount(by.codes), (values - values.mean()).to_numpy()
+    if len(sizes) < 2:
         return pd.Series(dtype=float)
-    centred = (values - values.mean()).to_numpy()
-
-    def excess(order: np.ndarray) -> np.ndarray:
-        return np.bincount(by.codes, order) / np.sqrt(sizes * (len(order) - sizes))
-
     rng = np.random.default_rng(0)
-    by_chance = [np.abs(excess(rng.permutation(centred))).max() for _ in range(1000)]
-    seen = np.abs(excess(centred))
-    clear = [
-        group for group in np.argsort(-seen) if seen[group] > np.quantile(by_chance, 1 - RISK / tests) + 1e-12
-    ]
-    differences = np.bincount(by.codes, centred) * len(values) / (sizes * (len(values) - sizes))
-    return pd.Series(differences[clear], by.categories[clear])
+    shuffled = np.array([np.bincount(by.codes, rng.permutation(centred)) for _ in range(_SHUFFLES)])
+    spread = np.sqrt(sizes * (len(values) - sizes))
+    seen, by_chance = np.bincount(by.codes, centred) / spread, np.abs(shuffled / spread).max(axis=1)
+    clear = np.abs(seen) > np.quantile(by_chance, 1 - RISK / tests) + 1e-9
+    return np.sign(pd.Series(seen, by.categories)[clear].sort_values(key=abs, ascending=False))

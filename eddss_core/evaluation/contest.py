@@ -39,7 +39,7 @@ class Contest:
     """The measures compared on one loss."""
 
     ratios: pd.DataFrame
-    """For each candidate, the best first: its rejection `ratio`, with its interval from `low` to `high`."""
+    """For each candidate, the best first: its rejection `ratio`, from `ratio_low` to `ratio_high`."""
     curves: pd.DataFrame
     """The loss left at each rejected share, for each candidate, `IN_USE`, "oracle" and "random"."""
     in_use: float
@@ -76,8 +76,8 @@ def contest(doubts: Mapping[str, np.ndarray], loss: np.ndarray) -> Contest:
     ratios = pd.DataFrame(
         {
             "ratio": {name: round(rejection_ratio(doubt, loss), 9) for name, doubt in doubts.items()},
-            "low": resampled.quantile(RISK / 2),
-            "high": resampled.quantile(1 - RISK / 2),
+            "ratio_low": resampled.quantile(RISK / 2),
+            "ratio_high": resampled.quantile(1 - RISK / 2),
         }
     )
     in_use = float(ratios.loc[IN_USE, "ratio"])

@@ -11,7 +11,7 @@ NOVELTY = "novelty"
 
 
 def made_up(matrix: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """As many rows as `matrix`: numbers drawn normally, with each column's mean and spread, and any category."""
+    """As many rows as `matrix`: normal numbers with each column's mean and spread, and any category."""
     known = pd.DataFrame(matrix)
     numbers = known.mean().to_numpy() + known.std().to_numpy() * rng.standard_normal(matrix.shape)
     return np.where(sizes > 0, rng.integers(np.maximum(sizes, 1), size=matrix.shape), numbers)

@@ -46,7 +46,7 @@ def rank_test(scores: pd.DataFrame) -> RankTest:
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
-    """The p-values, raised so that the chance of any false finding among them is what one alone would have."""
+    """The p-values, raised so that a false finding among them all is as rare as with one alone."""
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))

@@ -27,7 +27,7 @@ _MONEY = {
 
 
 def summarise(forecast: Forecast, strategy: Strategy) -> dict[str, Any]:
-    """The figures of the claims that are decided on every target, ready for JSON: None stands for undefined."""
+    """The figures of the claims that are decided on every target, ready for JSON. None is undefined."""
     result, rows = outcome(forecast, strategy), decided(forecast)
     decisions, targets = result.decisions, {}
     for column, target in forecast.targets.items():

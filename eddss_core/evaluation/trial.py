@@ -17,6 +17,8 @@ from eddss_core.model.splitting import Split
 from eddss_core.strategy.deciding import Decisions, decide
 from eddss_core.strategy.strategy import Strategy
 
+EXPLAINED = 200
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -58,6 +60,8 @@ class Trial:
     model: Model
     strategy: Strategy
     source: Source | None = None
+    explained: int = EXPLAINED
+    """How many claims are explained to find what drives the model. Checks of explanations take fewer."""
 
     @property
     def held_out(self) -> Forecast:
@@ -77,7 +81,12 @@ class Trial:
             return self.held_out.fields
         return self.source.held_out.drop(columns=[self.model.schema.id], errors="ignore")
 
+    def sample(self, claims: int) -> pd.DataFrame:
+        """The features of so many tuning claims (at least one, at most all), drawn the same each time."""
+        rows = np.random.default_rng(0).permutation(len(self.held_out))[: max(claims, 1)]
+        return self.held_out.fields.iloc[rows].reset_index(drop=True)
+
     def agrees(self, column: str, ranks: np.ndarray | None = None) -> np.ndarray:
-        """Whether each prescription, or each of `ranks`, is within the strategy's tolerance of the expert's."""
+        """Whether each prescription, or each of `ranks`, is the expert's, within the tolerance."""
         decided = self.decisions.ranks[column] if ranks is None else ranks
         return np.abs(decided - self.held_out[column].actual) <= self.strategy.tolerance

@@ -1,0 +1,1 @@
+"""The evidence about a model as sections, each a verdict with its table and chart: for page and card alike."""
