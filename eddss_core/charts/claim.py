@@ -1,5 +1,6 @@
 """Charts of one claim, drawn from its snapshot."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -14,61 +15,54 @@ from eddss_core.explanation.certainty import chance
 from eddss_core.explanation.snapshot import Snapshot, TargetSnapshot
 from eddss_core.explanation.text import Reason, effect_text, position_text, reasons
 
-_MOST_TICKS = 11
 _LABELLED = 0.04
-"""The share of the force plot's width that a bar needs to get a label."""
+"""The share of the force plot's length that a bar needs to get a label."""
+_LINE = 18
+"""The height of a label in pixels, which are also the force plot's vertical unit."""
+_LETTERS_ACROSS = 100
 
 
 def force_plot(snapshot: Snapshot, target: TargetSnapshot) -> go.Figure:
     """Raising facts push from the left and lowering ones from the right. They meet at the prescription."""
     ranked, scale = reasons(snapshot, target), target.scale
     meeting = float(scale.values[target.prescribed])
-    traces, middles, edges = [], [], [scale.values[0], scale.values[-1]]
+    traces, bars = [], []
+    edges = [target.base, *scale.values[max(target.prescribed - 1, 0) : target.prescribed + 2]]
     for sign, colour in ((1, FOR), (-1, AGAINST)):
         labels, effects = _lumped([reason for reason in ranked if sign * reason.effect > 0], 3)
         starts = meeting - np.cumsum(effects)
         traces.append(
-            {
-                "type": "bar",
-                "orientation": "h",
+            _bars(labels, effects, starts, scale)
+            | {
                 "y": [0] * len(effects),
-                "x": effects.tolist(),
-                "base": starts.tolist(),
-                "width": 1,
+                "width": 28,
                 "marker": {"color": colour, "line": {"color": "white", "width": 1}},
                 "text": [effect_text(effect, scale) for effect in effects],
                 "textposition": "inside",
                 "insidetextanchor": "middle",
                 "textangle": 0,
                 "textfont": {"color": "white"},
-                "hovertext": _hovers(labels, effects, scale),
-                "hoverinfo": "text",
             }
         )
-        middles += zip(starts + effects / 2, abs(effects), labels, [colour] * len(labels), strict=True)
+        bars += zip(starts + effects / 2, map(short, labels), [colour] * len(labels), effects, strict=True)
         edges += list(starts)
-    low, high = min(edges), max(edges)
-    pad = 0.02 * (high - low)
-    wide = sorted(middle for middle in middles if middle[1] >= _LABELLED * (high - low))
-    # Each label gets a line of its own, and runs away from the labels that reach further down.
-    left = [middle for middle in wide if middle[0] < (low + high) / 2]
-    right = wide[len(left) :][::-1]
-    notes = [
-        _callout(x, label, colour, len(side) - 1 - place + below, anchor)
-        for side, anchor, below in ((left, "left", 0), (right, "right", len(left)))
-        for place, (x, _, label, colour) in enumerate(side)
-    ]
-    lines = len(wide)
+    low, length = min(edges), np.ptp(edges)
+    below = sorted(bar[:3] for bar in bars if abs(bar[3]) >= _LABELLED * length)
+    above = sorted([(meeting, _recommended(target), NEUTRAL), (target.base, _typical(target), NEUTRAL)])
+    # Labels run to the right, so the axis leaves each of them room there.
+    room = [(x - low) / max(1 - len(label) / _LETTERS_ACROSS, 0.4) for x, label, _ in above + below]
+    top, bottom = 30 + _LINE * len(above), -24 - _LINE * len(below)
     return figure(
         *traces,
-        height=110 + 18 * lines,
+        height=top - bottom + 30,
         barmode="overlay",
         showlegend=False,
         uniformtext={"mode": "hide", "minsize": 11},
-        margin={"l": 8, "r": 8, "t": 8, "b": 8},
-        annotations=notes + _landmarks(target, (low + high) / 2),
-        xaxis=_scale_axis(scale) | {"range": [low - pad, high + pad], "side": "top", "showgrid": False},
-        yaxis={"visible": False, "range": [-0.7 - 0.66 * lines, 2.1], "fixedrange": True},
+        margin={"l": 24, "r": 24, "t": 30, "b": 0, "pad": 0},
+        annotations=_callouts(above, 1) + _callouts(below, -1),
+        xaxis=_scale_axis(scale, 11)
+        | {"range": [low - 0.01 * length, low + 1.02 * max(length, *room)], "side": "top", "showgrid": False},
+        yaxis={"visible": False, "range": [bottom, top], "fixedrange": True},
     )
 
 
@@ -78,16 +72,11 @@ def decision_plot(snapshot: Snapshot, target: TargetSnapshot) -> go.Figure:
     labels, effects = _lumped([reason for reason in reasons(snapshot, target) if reason.effect], 7)
     path = target.base + np.concatenate([[0], np.cumsum(effects)])
     rows = list(range(len(effects) + 2))
-    steps = {
-        "type": "bar",
-        "orientation": "h",
+    colours = [FOR if effect > 0 else AGAINST for effect in effects]
+    steps = _bars(labels, effects, path[:-1], scale) | {
         "y": rows[1:-1],
-        "x": effects.tolist(),
-        "base": path[:-1].tolist(),
         "width": 0.6,
-        "marker": {"color": [FOR if effect > 0 else AGAINST for effect in effects]},
-        "hovertext": _hovers(labels, effects, scale),
-        "hoverinfo": "text",
+        "marker": {"color": colours},
     }
     line = {
         "type": "scatter",
@@ -97,11 +86,12 @@ def decision_plot(snapshot: Snapshot, target: TargetSnapshot) -> go.Figure:
         "mode": "lines+markers",
         "marker": {"size": [11, *[0] * len(effects), 13], "color": [*[NEUTRAL] * len(path), ACCENT]},
         "hoverinfo": "skip",
+        "zorder": -1,
     }
     names = [
         f"{short(label)}  <b>{effect_text(e, scale)}</b>" for label, e in zip(labels, effects, strict=True)
     ]
-    names = [_typical(target), *names, f"<b>Recommended: {literal(target.label(target.prescribed))}</b>"]
+    names = [_typical(target), *names, _recommended(target)]
     low, high = min(scale.values[0], path.min()), max(scale.values[-1], path.max())
     pad = 0.04 * (high - low)
     return figure(
@@ -128,6 +118,7 @@ def probability_chart(target: TargetSnapshot) -> go.Figure:
             "type": "bar",
             "name": name,
             "x": group,
+            "width": 0.8,
             "y": [100 * target.proba[rank] for rank in group],
             "marker": {"color": colour},
             "text": [chance(target.proba[rank]) if target.proba[rank] >= 0.02 else "" for rank in group],
@@ -162,38 +153,33 @@ def _lumped(ranked: Sequence[Reason], most: int) -> tuple[list[str], np.ndarray]
     return labels, np.array(effects)
 
 
-def _hovers(labels: Sequence[str], effects: np.ndarray, scale: Scale) -> list[str]:
-    return [
+def _bars(labels: Sequence[str], effects: np.ndarray, starts: np.ndarray, scale: Scale) -> dict[str, Any]:
+    hovers = [
         "<br>".join([*map(literal, textwrap.wrap(label, 60)), f"{effect_text(effect, scale)} {scale.unit}"])
         for label, effect in zip(labels, effects, strict=True)
     ]
+    bars = {"type": "bar", "orientation": "h", "x": effects.tolist(), "base": starts.tolist()}
+    return bars | {"hovertext": hovers, "hoverinfo": "text"}
 
 
-def _scale_axis(scale: Scale, most: int = _MOST_TICKS) -> dict[str, Any]:
-    step = -(-(len(scale) - 1) // (most - 1))
+def _scale_axis(scale: Scale, most: int) -> dict[str, Any]:
+    step = math.ceil((len(scale) - 1) / (most - 1))
     labels = [short(label, 18) for label in scale.labels[::step]]
     return {"tickvals": scale.values[::step].tolist(), "ticktext": labels, "zeroline": False}
 
 
 def _typical(target: TargetSnapshot) -> str:
-    return f"Typical claim: {literal(position_text(target.base, target.scale))}"
+    return f"Typical claim: {short(position_text(target.base, target.scale), 28)}"
 
 
-def _callout(x: float, label: str, colour: str, line: int, anchor: str) -> dict[str, Any]:
-    arrow = {"arrowcolor": colour, "arrowwidth": 1, "ax": 0, "ay": 14 + 18 * line}
-    return {"x": x, "y": -0.5, "text": short(label), "xanchor": anchor, **arrow}
+def _recommended(target: TargetSnapshot) -> str:
+    return f"<b>Recommended: {short(target.label(target.prescribed), 28)}</b>"
 
 
-def _landmarks(target: TargetSnapshot, centre: float) -> list[dict[str, Any]]:
-    """Labels above the force plot's bars. Both run inward, the outer one above the inner."""
-    meeting = float(target.scale.values[target.prescribed])
-    marks = [
-        (meeting, f"<b>Recommended: {literal(target.label(target.prescribed))}</b>"),
-        (target.base, _typical(target)),
-    ]
-    marks.sort(key=lambda mark: abs(mark[0] - centre))
-    arrow = {"y": 0.5, "ax": 0, "arrowcolor": NEUTRAL, "arrowwidth": 1.5}
+def _callouts(marks: Sequence[tuple[float, str, str]], side: int) -> list[dict[str, Any]]:
+    """Labels above (1) or below (-1) the bars. The leftmost stands furthest out, so that no line crosses one."""
+    arrow = {"y": 14 * side, "ax": 0, "xanchor": "left", "arrowwidth": 1, "arrowhead": 0}
     return [
-        {"x": x, "text": text, "ay": -14 - 18 * line, "xanchor": "left" if x < centre else "right", **arrow}
-        for line, (x, text) in enumerate(marks)
+        {"x": x, "text": label, "arrowcolor": colour, "ay": -side * _LINE * (len(marks) - place), **arrow}
+        for place, (x, label, colour) in enumerate(marks)
     ]

@@ -30,10 +30,14 @@ def claim_report(
 
 def _values(snapshot: Snapshot, automation: bool) -> dict[str, object]:
     automatic = "Automatic" if automation else "Could be automated"
+    splits: dict[str, list[str]] = {}
+    for target in snapshot.targets:
+        if warning := split_warning(target):
+            splits.setdefault(warning, []).append(target.name)
     return {
         "snapshot": snapshot,
         "route": automatic if snapshot.route == "automatic" else "Needs review",
         "parts": [(t, decision_logic(snapshot, t), certainty(snapshot, t)) for t in snapshot.targets],
         "effect_text": effect_text,
-        "split_warning": split_warning,
+        "splits": splits,
     }

@@ -57,11 +57,12 @@ def snapshots(
 
 def facts(model: Model, fields: Mapping[str, object]) -> tuple[Fact, ...]:
     """Feature values as people read them."""
-    layout = model.layout
-    return tuple(
-        Fact(column, feature_name(layout, column), describe(layout, column, value))
-        for column, value in fields.items()
-    )
+    found = []
+    for column, value in fields.items():
+        name, text = feature_name(model.layout, column), describe(model.layout, column, value)
+        # "Cost (€): 20 €" would say its unit twice.
+        found.append(Fact(column, name.removesuffix(f" ({text.rpartition(' ')[2]})"), text))
+    return tuple(found)
 
 
 def _target(

@@ -63,19 +63,20 @@ def local_rule(model: Model, claim: Forecast, target: str, strategy: Strategy) -
 
 
 def global_rules(model: Model, target: str, strategy: Strategy, most: int = 6) -> RuleSet:
-    """A few broad rules, each found on the claims that the ones before it leave over (sequential covering)."""
+    """A few broad rules. Each earns credit only for claims that those before it leave over (sequential covering)."""
     tests, passes = conditions(model.calibration)
-    ranks, rules = _ranks(model.calibration, target, strategy), []
-    while len(rules) < most and len(ranks):
-        caution = max(2, len(model.calibration) ** 0.5 / 6)
-        found = {int(rank): _search(passes, ranks == rank, caution) for rank in np.unique(ranks)}
-        rank = max(found, key=lambda rank: found[rank][0])
-        chosen = list(found[rank][1])
-        if not chosen and rules:
+    ranks, rules = _ranks(model.calibration, target, strategy), list[Rule]()
+    left, caution = np.ones(len(ranks), bool), max(2, len(ranks) ** 0.5 / 6)
+    while len(rules) < most and left.any():
+        found = {}
+        for rank in np.unique(ranks[left]).tolist():
+            counted = left | (ranks != rank)
+            found[rank] = _search(passes[:, counted], ranks[counted] == rank, caution)
+        rank, (score, chosen) = max(found.items(), key=lambda item: item[1])
+        if rules and score < 0.5:
             break
         rules.append(_measured(model, [tests[place] for place in chosen], rank, target, strategy))
-        left = ~passes[chosen].all(axis=0)
-        passes, ranks = passes[:, left], ranks[left]
+        left &= ~passes[list(chosen)].all(axis=0)
     covers = np.array([_covers(rule.when, model.tuning.fields) for rule in rules])
     said = np.array([rule.rank for rule in rules])[covers.argmax(axis=0)]
     covered, right = covers.any(axis=0), said == _ranks(model.tuning, target, strategy)
@@ -145,15 +146,15 @@ def _measured(model: Model, when: Sequence[Condition], rank: int, target: str, s
         model.tuning[target].actual[covered],
     )
     counts = (int(claims.sum()) for claims in (covered, prescribed == rank, decided == rank))
-    return Rule(_merged(when), rank, *counts)
+    return Rule(merged(when), rank, *counts)
 
 
-def _merged(when: Sequence[Condition]) -> tuple[Condition, ...]:
+def merged(when: Sequence[Condition]) -> tuple[Condition, ...]:
     """The same conditions, with all limits on one number as one."""
-    merged = []
+    limits = []
     for column in dict.fromkeys(test.column for test in when if test.compares):
         own = [test for test in when if test.column == column]
         above = max((test.above for test in own if test.above is not None), default=None)
         below = min((test.below for test in own if test.below is not None), default=None)
-        merged.append(Condition(column, above, below))
-    return (*merged, *(test for test in when if not test.compares))
+        limits.append(Condition(column, above, below))
+    return (*limits, *(test for test in when if not test.compares))

@@ -79,7 +79,7 @@ def side_titles(target: TargetSnapshot) -> tuple[str, str]:
 
 def split_warning(target: TargetSnapshot) -> str | None:
     """The first thing to say about a polarised claim."""
-    return target.split and f"Experts split: {' or '.join(map(target.label, target.split))}."
+    return f"Experts split: {' or '.join(map(target.label, target.split))}." if target.split else None
 
 
 def summary(snapshot: Snapshot, target: TargetSnapshot) -> str:

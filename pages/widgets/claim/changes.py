@@ -15,6 +15,7 @@ from eddss_core.explanation.counterfactuals import (
 )
 from eddss_core.explanation.dependence import differ
 from eddss_core.explanation.snapshot import Snapshot, TargetSnapshot
+from eddss_core.explanation.text import reasons
 from eddss_core.explanation.what_if import what_if
 from eddss_core.model.forecast import Forecast
 from eddss_core.model.model import Model
@@ -26,10 +27,12 @@ from pages.widgets.text import literal
 def show_what_if(snapshot: Snapshot, model: Model, claim: Forecast, strategy: Strategy) -> None:
     """Inputs for any of the claim's fields, and what would then be prescribed."""
     (fields,) = claim.fields.to_dict("records")
-    weightiest = max(zip(map(abs, snapshot.targets[0].contributions), fields, strict=True))[1]
+    ranked = [reason.fact.column for reason in reasons(snapshot, snapshot.targets[0])]
+    usual = {*fixed_by_default(model), snapshot.targets[0].request_column}
+    first = [column for column in ranked if column not in usual][:2]
     names = {fact.column: fact.name for fact in snapshot.facts}
     key = f"what if {snapshot.claim_id}"
-    chosen = st.multiselect("Facts to change", names, [weightiest], names.__getitem__, key=key)
+    chosen = st.multiselect("Facts to change", names, first, names.__getitem__, key=key)
     cells, changes = st.columns(3), {}
     for place, column in enumerate(chosen):
         with cells[place % 3]:

@@ -63,7 +63,7 @@ def show_certainty(snapshot: Snapshot, key: str = "claim", drivers: Mapping[str,
             f"**{literal(target.name)}: {sure.word.lower()}.** {sure.cause} {literal(sure.plausible)}"
         )
         if found := drivers.get(target.column):
-            st.markdown(literal(f"The doubt comes mostly from – {'; '.join(map(str, found))}."))
+            st.markdown(bullets("The doubt comes mostly from", found))
         chart(probability_chart(target), f"{key} chances {target.column}")
         st.caption(sure.figures, help="Ordinal variance, split into its aleatoric and epistemic parts.")
 

@@ -1,0 +1,118 @@
+import numpy as np
+import pandas as pd
+import pytest
+import shap
+
+from eddss_core import EddssError, Schema, Strategy, Target, explain, fit, prescribe
+from eddss_core.data.sample import UNUSED_FEATURES
+from eddss_core.explanation.shapley import contributions
+from eddss_core.model.model import Model
+from eddss_core.strategy.guardrails import Condition, Guardrail
+
+PARTS = "parts_granted"
+COLUMN_OF = {"prescription": "prescribed", "expected": "expected", "uncertainty": "uncertainty"}
+
+
+def exact_values(model, claims, target, of):
+    """shap's exact explainer, on the public interface alone. Its features are positions in a pool of claims."""
+    features = list(model.layout.features)
+    pool = pd.concat([model.background[features], claims[features]], ignore_index=True)
+
+    def output(positions):
+        rows = {
+            column: pool[column].to_numpy()[positions[:, j].astype(int)] for j, column in enumerate(features)
+        }
+        return prescribe(model.predict(pd.DataFrame(rows)))[f"{target}_{COLUMN_OF[of]}"].to_numpy(float)
+
+    positions = np.repeat(np.arange(len(pool), dtype=float)[:, None], len(features), axis=1)
+    background, cases = np.split(positions, [len(model.background)])
+    return shap.ExactExplainer(output, shap.maskers.Independent(background))(cases, silent=True)
+
+
+def narrow_model(claims, features):
+    target = Target(PARTS, range(0, 101, 10), requested="parts_requested")
+    return fit(claims[[PARTS, "parts_requested", *features]].iloc[:1500], Schema(targets=[target]))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("of", "tolerance"), [("expected", 0.5), ("prescription", 1.0)])
+def test_sampled_values_are_near_the_exact_ones(claims, of, tolerance):
+    features = [
+        "odometer_km",
+        "vehicle_age_months",
+        "regular_service",
+        "assembly",
+        "goodwill_plan",
+        "parts_cost",
+    ]
+    model, cases = narrow_model(claims, [*features, "first_owner", "customer_type"]), claims.iloc[3000:3006]
+    error = abs(explain(model, cases, PARTS, of).values - exact_values(model, cases, PARTS, of).values)
+    assert error.max(axis=1).mean() < tolerance
+
+
+def test_few_features_get_the_exact_values(claims):
+    model = narrow_model(claims, ["vehicle_age_months", "months_since_service", "regular_service"])
+    cases = claims.iloc[3000:3003]
+    for of in COLUMN_OF:
+        ours, exact = explain(model, cases, PARTS, of), exact_values(model, cases, PARTS, of)
+        assert abs(exact.values).max() > 0.05
+        np.testing.assert_allclose(ours.values, exact.values, atol=1e-6)
+        np.testing.assert_allclose(ours.base_values, exact.base_values, atol=1e-6)
+
+
+@pytest.mark.parametrize("of", COLUMN_OF)
+def test_values_add_up_to_what_is_prescribed(model, claims, of):
+    strategy, cases = Strategy(costs="customer_friendly", smoothing="generous"), claims.iloc[3000:3008]
+    why = explain(model, cases, PARTS, of, strategy)
+    column = f"{PARTS}_{COLUMN_OF[of]}"
+    assert why.feature_names == list(model.layout.features)
+    assert why.base_values + why.values.sum(axis=1) == pytest.approx(
+        prescribe(model.predict(cases), strategy)[column].to_numpy(float), abs=1e-6
+    )
+    assert why.base_values[0] == pytest.approx(
+        prescribe(model.predict(model.background), strategy)[column].mean()
+    )
+
+
+def test_a_text_scale_counts_steps(loan_model, loans):
+    why = explain(loan_model, loans.iloc[:5], "verdict")
+    prescribed = prescribe(loan_model.predict(loans.iloc[:5]))["verdict_prescribed"]
+    steps = [["Deny", "Settle", "Approve"].index(level) for level in prescribed]
+    assert why.base_values + why.values.sum(axis=1) == pytest.approx(steps)
+
+
+def test_a_claim_gets_the_same_values_alone_and_among_many(model, claims):
+    among = contributions(model, claims.iloc[3000:3040], PARTS, "expected")
+    alone = contributions(model, claims.iloc[[3017]], PARTS, "expected")
+    np.testing.assert_allclose(alone.values[0], among.values[17], atol=1e-9)
+    assert set(among.importance.index[:5]).isdisjoint(UNUSED_FEATURES)
+    assert among.importance.index[0] == "vehicle_age_months"
+
+
+def test_another_strategy_or_output_runs_no_tree(model, claims, monkeypatch):
+    case = claims.iloc[[3002]]
+    first = explain(model, case, PARTS).values
+    monkeypatch.delattr(Model, "estimate")
+    assert (explain(model, case, PARTS, strategy=Strategy(costs="cost_oriented")).values != first).any()
+    assert (explain(model, case, PARTS, of="expected").values != first).any()
+
+
+def test_a_guardrail_on_an_unseen_category_gets_the_blame(model, claims, forecast):
+    granted = prescribe(forecast)[f"{PARTS}_prescribed"].idxmax()
+    case = claims.loc[[granted]].assign(region="Overseas")
+    strategy = Strategy(guardrails=[Guardrail([Condition("region", one_of=["Overseas"])], at_most=0)])
+    why = explain(model, case, PARTS, strategy=strategy)[0]
+    assert why.base_values + why.values.sum() == pytest.approx(0, abs=1e-9)
+    assert why.feature_names[why.values.argmin()] == "region"
+
+
+def test_no_claims_give_no_values(model, claims):
+    assert explain(model, claims.iloc[:0], PARTS).shape == (0, len(model.layout.features))
+
+
+@pytest.mark.parametrize(
+    ("target", "of", "message"), [("paint", "expected", "not a target"), (PARTS, "odds", "one of")]
+)
+def test_an_unknown_target_or_output_is_refused(model, claims, target, of, message):
+    with pytest.raises(EddssError, match=message):
+        explain(model, claims.iloc[:1], target, of)
