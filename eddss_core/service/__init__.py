@@ -1,0 +1,1 @@
+"""The HTTP service, through which another system submits claims and fetches what became of them."""
