@@ -20,7 +20,8 @@ def score_chunk(model: Model, claims: pd.DataFrame, strategy: Strategy, explain:
     table = prescribe(forecast, strategy).astype({"route": "str", "reason": "str"})
     if explain:
         table = pd.concat([table, _explanations(model, forecast, strategy).set_axis(table.index)], axis=1)
-    return table.set_axis(claims[model.schema.id].isna() if model.schema.id else [True] * len(table))
+    # The last bits of a matrix product depend on the row's place in its chunk.
+    return table.round(9).set_axis(claims[model.schema.id].isna() if model.schema.id else [True] * len(table))
 
 
 def _explanations(model: Model, forecast: Forecast, strategy: Strategy) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from eddss_core.data.exporting import to_csv
+from eddss_core.data.features import digest_ids
 
 _GROUP_ROWS = 20_000
 
@@ -27,10 +28,7 @@ def _with_distinct_digests(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFr
             ids = table.iloc[:, 0].to_numpy(object, copy=True)
             digests = np.array([int(text.partition("-")[0], 16) for text in ids[unnamed]], np.uint64)
             earlier = seen.searchsorted(digests, "right") - seen.searchsorted(digests)
-            repeats = earlier + pd.Series(digests).groupby(digests).cumcount().to_numpy()
-            ids[unnamed] = [
-                f"{d:016x}-{n + 1}" if n else f"{d:016x}" for d, n in zip(digests, repeats, strict=True)
-            ]
+            ids[unnamed] = digest_ids(digests, earlier)
             table.isetitem(0, pd.array(ids, dtype="str"))
             seen = np.insert(seen, seen.searchsorted(ordered := np.sort(digests)), ordered)
         yield table.reset_index(drop=True)
