@@ -24,7 +24,7 @@ from eddss_core.progress import Progress
 
 _MEMBERS = 3
 _MOST_ROUNDS = 400
-_QUANTILE_ROUNDS = 80
+_QUANTILE_ROUNDS = 100
 _BOOSTING = {
     "learning_rate": 0.12,
     "num_leaves": 24,
@@ -135,7 +135,7 @@ def _regressors(inputs: np.ndarray, examples: Examples) -> tuple[Trees, ...]:
         # With nothing to go by, all partial levels count as alike.
         partial = {"data": np.zeros((len(values) - 2, inputs.shape[1])), "label": values[1:-1]}
     return tuple(
-        _boost(partial, _QUANTILE_ROUNDS, objective="quantile", alpha=share, num_leaves=16)
+        _boost(partial, _QUANTILE_ROUNDS, objective="quantile", alpha=share, num_leaves=16, learning_rate=0.3)
         for share in QUANTILES
     )
 

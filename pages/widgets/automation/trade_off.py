@@ -1,0 +1,113 @@
+"""What the draft's rule automates, what that saves, and what it leaves to people."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from eddss_core.charts.automation import AGREEMENT, abstention_chart, trade_off_chart
+from eddss_core.data.schema import Schema
+from eddss_core.model.forecast import Forecast
+from eddss_core.strategy.causes import Cause
+from eddss_core.strategy.curve import abstentions, automation_curve
+from eddss_core.strategy.deciding import certificate_for, decide
+from eddss_core.strategy.outcomes import Outcome
+from eddss_core.strategy.routing import Certified, Ranked, ReviewCost
+from eddss_core.strategy.savings import PER_CLAIMS, Review, point_at, with_savings
+from eddss_core.strategy.strategy import Strategy
+from eddss_core.wording import count, money, number, percent
+from pages.widgets import session, show
+from pages.widgets.strategy.frame import choice, target_choice
+from pages.widgets.text import literal
+
+_VIEWS = {"Agreement": "agreement", "Mean error": "mae", "Money saved": "saved", "Sent to people": None}
+
+
+def headline(drafted: Outcome, _active: Outcome) -> str:
+    subject = "The draft" if session.has_draft() else "The active strategy"
+    if not drafted.automation.value:
+        return f"{subject} sends every claim to a person"
+    agreement = percent(drafted.automatic_agreement.value, 1)
+    return (
+        f"{subject} could automate {percent(drafted.automation.value)} of claims, with {agreement} agreement"
+    )
+
+
+def show_trade_off(held_out: Forecast, draft: Strategy, drafted: Outcome) -> None:
+    schema = held_out.schema
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        column = _VIEWS[choice("View", list(_VIEWS), key="automation view")]
+        if column is None:
+            counts = abstentions(held_out, drafted.decisions, target_choice(schema))
+        else:
+            review = _review(draft, schema)
+    if column is None:
+        show.chart(abstention_chart(counts.drop(columns=Cause.AUTOMATIC.title)), "abstentions")
+        show.download(counts.rename_axis("Prescribed").reset_index(), "abstentions")
+        return
+    curve = with_savings(automation_curve(held_out, draft), review)
+    chosen = point_at(curve, drafted.decisions.threshold)
+    certified = chosen if isinstance(draft.routing, Certified) else _certified(held_out, draft, review)
+    limit = percent(_certified_rule(draft).max_error, 1)
+    marks = {"Chosen": chosen, f"Certified at {limit} errors (estimate)": certified}
+    show.chart(trade_off_chart(curve, column, _axis_title(column, schema), marks), "trade-off")
+    st.markdown(literal(_savings(chosen, schema, drafted.has_money)))
+
+
+def show_certificate(draft: Strategy) -> None:
+    if session.has_draft():
+        tuning = session.draft_model().tuning
+        estimate = certificate_for(tuning, tuning, draft).sentence
+        st.info(
+            f"**Estimate, until activation draws the certificate from other claims.** {literal(estimate)}"
+        )
+    else:
+        st.info(f"**Certificate.** {literal(session.state().promise.sentence)}", icon=":material/verified:")
+
+
+def _review(draft: Strategy, schema: Schema) -> Review:
+    """Asks what a review takes. Under the review-cost rule, the prices are the rule's."""
+    usual, rule = Review(), draft.routing
+    with st.popover("A review takes…", type="tertiary"):
+        minutes = st.number_input(
+            "Minutes", 0.0, 1e4, usual.minutes, 5.0, "%g", key="minutes", persist_state="session"
+        )
+        if isinstance(rule, ReviewCost):
+            return Review(minutes, rule.price, rule.error_cost)
+        label = literal(f"Price ({schema.currency})" if schema.currency else "Price")
+        return Review(
+            minutes,
+            st.number_input(label, 0.0, 1e6, usual.price, 5.0, "%g", key="price", persist_state="session"),
+        )
+
+
+def _certified_rule(draft: Strategy) -> Certified:
+    """The draft's own limit, or else the active one, or else the default."""
+    rules = draft.routing, session.state().strategy.routing, Certified()
+    rule = next(rule for rule in rules if isinstance(rule, Certified))
+    return replace(rule, measure=draft.routing.measure) if isinstance(draft.routing, Ranked) else rule
+
+
+def _certified(held_out: Forecast, draft: Strategy, review: Review) -> pd.Series | None:
+    strategy = replace(draft, routing=_certified_rule(draft))
+    curve = with_savings(automation_curve(held_out, strategy), review)
+    return point_at(curve, decide(held_out, strategy).threshold)
+
+
+def _axis_title(column: str, schema: Schema) -> str:
+    units = {target.scale.unit for target in schema.targets}
+    return {
+        "agreement": AGREEMENT,
+        "mae": f"Mean error ({units.pop() if len(units) == 1 else 'each in its unit'})",
+        "saved": f"Saved per {count(PER_CLAIMS)}" + (f" ({schema.currency})" if schema.currency else ""),
+    }[column]
+
+
+def _savings(point: pd.Series | None, schema: Schema, has_money: bool) -> str:
+    if point is None:
+        return "Nothing is automatic, so no review is saved."
+    spared, lost, saved = (money(point[name], schema.currency) for name in ("spared", "lost", "saved"))
+    text = f"Per {count(PER_CLAIMS)}, this saves {number(point['hours'])} review hours, worth {spared}"
+    if has_money or point["lost"]:
+        return f"{text}. Errors cost {lost}, counting too much and too little alike, which leaves {saved}."
+    return f"{text}, and makes {count(round(point['errors']), 'error')}."
