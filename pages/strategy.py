@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from eddss_core.strategy.outcomes import outcome
 from pages.widgets import session, show
-from pages.widgets.strategy import activation, drafting, views
-from pages.widgets.strategy.comparison import show_comparison
+from pages.widgets.strategy import views
 from pages.widgets.strategy.costs import cost_controls
+from pages.widgets.strategy.frame import open_part, show_answer
 from pages.widgets.strategy.goal import goal_controls
 from pages.widgets.strategy.guardrails import guardrail_controls
 from pages.widgets.strategy.retraining import retraining_controls, show_retrained
@@ -20,23 +19,12 @@ PARTS = ("Costs", "Smoothing", "Automation", "Guardrails", "Goal", "Saved", "Ret
 @st.fragment
 @show.errors()
 def page() -> None:
-    state, draft, pair = session.state(), session.draft().strategy, drafting.held_out()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        answer = st.empty()
-        activation.draft_buttons()
-    activation.show_activated()
+    pair, drafted, active = show_answer(views.headline)
+    schema, draft = session.state().schema, session.draft().strategy
+    target = pair.proposed[schema.targets[0].column]
 
-    drafted, active = outcome(pair.proposed, draft), outcome(pair.active, state.strategy)
-    answer.header(views.headline(drafted, active), anchor=False)
-    show_comparison(drafted, active, state.schema)
-
-    controls, results = st.columns([11, 13], gap="medium")
-    target = pair.proposed[state.schema.targets[0].column]
-    with controls:
-        tabs = st.tabs(PARTS, key="strategy part", on_change="rerun")
-        part, tab = next((part, tab) for part, tab in zip(PARTS, tabs, strict=True) if tab.open)
+    part, tab, results = open_part(PARTS, "strategy part")
     with tab:
-        drafting.show_refusal()
         if part == "Costs":
             cost_controls(draft, target.scale)
         elif part == "Smoothing":
@@ -59,7 +47,7 @@ def page() -> None:
         elif part == "Retrain":
             show_retrained(draft, training)
         else:
-            views.show_views(pair, drafted, active, state.schema)
+            views.show_views(pair, drafted, active, schema)
             views.show_promise(drafted)
 
 

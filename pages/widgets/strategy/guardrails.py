@@ -29,7 +29,8 @@ def guardrail_controls(draft: Strategy, forecast: Forecast, decisions: Decisions
         fired = decisions.fired[position]
         effect = f"Touches {number(fired.sum())} of {count(len(forecast))}"
         if guardrail.at_least is not None or guardrail.at_most is not None:
-            effect += f", and changes the prescription of {number(touched(guardrail, fired, forecast, decisions).sum())}"
+            changed = touched(guardrail, fired, forecast, decisions).sum()
+            effect += f", and changes the prescription of {number(changed)}"
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(
                 f"{literal(guardrail.describe(forecast.schema))}  \n:gray[{effect}.]", width="stretch"

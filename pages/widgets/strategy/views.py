@@ -1,8 +1,5 @@
 """What the draft does, in words and level by level."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 import streamlit as st
 
@@ -13,6 +10,7 @@ from eddss_core.strategy.changes import changed_claims
 from eddss_core.strategy.outcomes import Outcome
 from eddss_core.wording import count, number, percent
 from pages.widgets import session, show
+from pages.widgets.strategy.frame import choice, target_choice
 from pages.widgets.text import literal
 
 _VIEWS = ("Confusion matrix", "Spread", "Changed claims")
@@ -55,24 +53,17 @@ def show_sets(draft: Outcome) -> None:
 
 def show_views(pair: Pair, draft: Outcome, active: Outcome, schema: Schema) -> None:
     with st.container(horizontal=True, horizontal_alignment="distribute"):
-        view = _choice("View", _VIEWS)
-        column = schema.targets[0].column
-        if len(schema.targets) > 1 and view != "Changed claims":
-            column = _choice("Decision", list(draft.confusion), format_func=lambda c: literal(schema.name(c)))
+        view = choice("View", _VIEWS)
+        column = None if view == "Changed claims" else target_choice(schema)
+    if column is None:
+        _changes(pair, draft, active)
+        return
     counts, scale = draft.confusion[column], schema.target(column).scale
     if view == "Confusion matrix":
         show.chart(confusion_chart(counts, scale, _HEIGHT), "confusion")
-    elif view == "Spread":
+    else:
         strategies = {"Active": active.confusion[column].sum(axis=0), "Draft": counts.sum(axis=0)}
         show.chart(spread_chart(counts.sum(axis=1), strategies, scale, _HEIGHT), "spread")
-    else:
-        _changes(pair, draft, active)
-
-
-def _choice(label: str, options: Sequence[str], **more: Any) -> str:
-    return st.segmented_control(
-        label, options, default=options[0], required=True, label_visibility="collapsed", **more
-    )
 
 
 def _changes(pair: Pair, draft: Outcome, active: Outcome) -> None:
