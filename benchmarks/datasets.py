@@ -63,16 +63,17 @@ def synthetic_claims(seed: int = 0, target: str = "parts_granted", claims: int =
 
 
 def tsa_claims(data: Path) -> Dataset:
-    """The TSA's dispositions of 2007 to 2009, tested on the newest fifth."""
+    """The share of each claim of 2007 to 2009 that the TSA paid, in tenths, tested on the newest fifth."""
     table = pd.read_excel(data / "real" / "tsa_claims-2007-2009.xls", engine="calamine")
-    levels = ["Deny", "Settle", "Approve in Full"]
-    table = table[table["Disposition"].isin(levels)].sort_values("Date Received", kind="stable")
+    table = table[(table["Claim Amount"] > 0) & table[["Close Amount", "Disposition"]].notna().all(axis=1)]
+    table = table.sort_values("Date Received", kind="stable", na_position="first")
+    ranks = (10 * table["Close Amount"] / table["Claim Amount"]).round().clip(0, 10).to_numpy(int)
     happened = pd.to_datetime(table["Incident Date"], errors="coerce", format="mixed")
     features = table[["Airport Code", "Airline Name", "Claim Type", "Claim Site", "Item"]].astype("str")
-    features["Claim Amount"] = pd.to_numeric(table["Claim Amount"], errors="coerce")
-    features["Days since the incident"] = (pd.to_datetime(table["Date Received"]) - happened).dt.days
+    features["Claim Amount"] = table["Claim Amount"]
+    features["Days since the incident"] = (table["Date Received"] - happened).dt.days
     older, newest = np.split(np.arange(len(table)), [len(table) * 4 // 5])
-    return Dataset("TSA claims", features, _ranks(table["Disposition"], levels), [(older, newest)])
+    return Dataset("TSA claims", features, ranks, [(older, newest)])
 
 
 def loans(data: Path) -> Dataset:

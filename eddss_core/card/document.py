@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from importlib.metadata import version
 
@@ -62,12 +63,14 @@ def _measures(trial: Trial, progress: Progress) -> Iterator[Section]:
     if not found:
         yield uncertainty.NOTHING_TO_FIND
         return
-    goal = next(iter(found))
-    yield uncertainty.ratios(found, goal)
-    for goal in found:
-        yield uncertainty.curves(found[goal], goal, [found[goal].best])
-        yield uncertainty.rank_test(found[goal], goal)
-        yield uncertainty.recommendation(found[goal], goal)
+    yield uncertainty.ratios(found, next(iter(found)))
+    for goal, contest in found.items():
+        for section in (
+            uncertainty.curves(contest, goal, uncertainty.extremes(contest)),
+            uncertainty.rank_test(contest, goal),
+            uncertainty.recommendation(contest, goal),
+        ):
+            yield replace(section, title=f"{uncertainty.GOALS[goal]}: {section.title.lower()}")
 
 
 def _about(

@@ -56,7 +56,7 @@ def directions(trial: Trial, column: str) -> Section:
         if way := _way(found.fields[feature], effect[feature]):
             ways[way].append(feature_name(layout, feature))
     sentences = [
-        f"A higher value of {listed(names)} {way} the decision." for way, names in ways.items() if names
+        f"A higher value of {listed(names, 'or')} {way} the decision." for way, names in ways.items() if names
     ]
     words = pd.DataFrame({feature: _words(trial, found.fields[feature]) for feature in found.features})
     names, unit = [feature_name(layout, feature) for feature in leading], trial.held_out[column].scale.unit

@@ -11,7 +11,7 @@ from eddss_core.data.scale import Scale
 from eddss_core.evaluation import cohorts
 from eddss_core.evaluation.trial import Trial
 from eddss_core.evaluation.weak_spots import weak_spots
-from eddss_core.explanation.rules import conditions
+from eddss_core.explanation.rules import conditions, merged
 from eddss_core.wording import money, number, percent
 
 _SHARES = {"agreement": "Agreement", "automation": "Could be automated", "coverage": "Set holds the decision"}
@@ -26,6 +26,8 @@ _FINDINGS = {
 }
 """For each figure, what to say about groups that are clearly below (-1) or above (1) the others."""
 _NAMED = 3
+_LARGE = 30
+"""Groups of fewer claims are not quoted as the lowest or highest, which they would often be by chance."""
 
 
 def group_columns(trial: Trial) -> list[str]:
@@ -34,7 +36,7 @@ def group_columns(trial: Trial) -> list[str]:
 
     def order(column: str) -> tuple[bool, ...]:
         groupable = 2 <= table[column].nunique() <= 2 * cohorts.MOST_GROUPS
-        return column in layout.schema.outcomes, not groupable, column in layout.features
+        return column in [*layout.schema.outcomes, *layout.left_out], not groupable, column in layout.features
 
     return sorted(table, key=order)
 
@@ -46,25 +48,38 @@ def groups(trial: Trial, column: str, by: str) -> Section:
     figures = cohorts.by_claim(trial, column)
     table, name = cohorts.cohorts(figures, grouped), layout.schema.name(by)
 
-    shown = {"Group": table.index, "Claims": [number(claims) for claims in table["claims"]]}
     if "payout" in table:
-        in_money = partial(money, currency=layout.schema.currency)
-        shown["Payout a claim"] = with_interval(table, "payout", in_money)
-        shown["Experts' payout"] = [in_money(amount) for amount in table["expert_payout"]]
-    gap = f"Above experts ({scale.unit})"
-    shown[gap] = with_interval(table, "gap", partial(on_scale, scale=scale, signed=True))
-    shown |= {title: with_interval(table, share) for share, title in _SHARES.items()}
-    findings = _findings(figures, grouped, scale)
+        granted, experts, title = "payout", "expert_payout", "Payout a claim"
+        show = partial(money, currency=layout.schema.currency)
+    else:
+        granted, experts, title = "prescribed", "granted", f"Mean prescription ({scale.unit})"
+        show = partial(on_scale, scale=scale)
+    panels = {granted: title, "gap": f"Above the experts ({scale.unit})", **_SHARES}
+    shown = {
+        "Group": table.index,
+        "Claims": [number(claims) for claims in table["claims"]],
+        title: with_interval(table, granted, show),
+        "By the experts": [show(mean) for mean in table[experts]],
+        panels["gap"]: with_interval(table, "gap", partial(on_scale, scale=scale, signed=True)),
+    } | {words: with_interval(table, share) for share, words in _SHARES.items()}
+    findings = _findings(figures, grouped, scale) or [
+        "No group is served worse than the others by more than chance explains."
+    ]
+    if len(large := table[table["claims"] >= _LARGE].sort_values(granted)) > 1:
+        low, high = (
+            f"{show(row[granted])} for “{group}” (experts: {show(row[experts])})"
+            for group, row in large.iloc[[0, -1]].iterrows()
+        )
+        findings.append(f"{title} runs from {low} to {high}.")
     return Section(
         f"Groups by {name}",
-        " ".join(findings)
-        or f"No group of {name} is served worse than the others by more than chance explains.",
+        " ".join(findings),
         "Intervals are 95 % (Wilson for shares, Student for means), and dotted lines mark all claims together. "
         "The verdict comes from permutation tests that allow for all groups and figures. The yardstick is the "
-        "experts: a bias that they have, and the model has learned, shows in the payouts and not as a gap.",
+        "experts: a bias of theirs that the model has learned shows in what groups get, and not as a gap.",
         table.reset_index(names="group"),
         pd.DataFrame(shown),
-        interval_chart(table, {"gap": gap, **_SHARES}, figures.mean(), tuple(_SHARES)),
+        interval_chart(table, panels, figures.mean(), tuple(_SHARES)),
     )
 
 
@@ -91,7 +106,8 @@ def weakest(trial: Trial, column: str) -> Section:
         return Section(title, "The held-out claims are too few, or too rarely missed, to show a weak spot.")
     schema = trial.model.schema
     table["conditions"] = [
-        " and ".join(tests[t].describe(schema) for t in each) for each in table["conditions"]
+        " and ".join(test.describe(schema) for test in merged([tests[t] for t in each]))
+        for each in table["conditions"]
     ]
     worst, overall = table.iloc[0], percent(agrees.mean())
     verdict = f"No segment is confirmed to be worse than the average agreement of {overall}."

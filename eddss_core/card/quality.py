@@ -55,7 +55,7 @@ def comparison(trial: Trial, column: str, with_peers: bool, *, progress: Progres
         f"On {trial.model.schema.name(column)}, the prescription is exactly the expert's decision in "
         f"{percent(hits[OURS].mean(), 1)} of claims. That is {standing}.",
         "Every model learns from the same claims, and decides under the same strategy. Less is better, except "
-        "where it says otherwise. “Clearly” means that the 95 % interval of the claim-by-claim difference "
+        "where ↑ stands. “Clearly” means that the 95 % interval of the claim-by-claim difference "
         "leaves out zero.",
         table.reset_index(names="metric"),
         shown,
@@ -85,7 +85,7 @@ def calibration(trial: Trial, column: str) -> Section:
     bins["observed_low"], bins["observed_high"] = share_interval(bins["observed"], bins["claims"])
     low, high = share_interval(bins["observed"], bins["claims"], RISK / len(bins))
     gap = number(100 * metrics.calibration_error(target.actual, target.proba), 1)
-    verdict = f"Its chances can be taken at their word: they are off by {gap} points on average, no more than chance explains."
+    verdict = f"Its chances are off by {gap} points on average, and nowhere by more than sampling explains."
     if (beyond := ~bins["stated"].between(low, high)).any():
         worst = bins.loc[((bins["stated"] - bins["observed"]).abs() * bins["claims"])[beyond].idxmax()]
         verdict = (

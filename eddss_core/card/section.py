@@ -67,7 +67,7 @@ def on_scale(value: float, scale: Scale, signed: bool = False) -> str:
     return number(value, max(0, round(np.log10(1000 / np.ptp(scale.values)))), signed=signed)
 
 
-def listed(words: Iterable[str]) -> str:
+def listed(words: Iterable[str], joint: str = "and") -> str:
     """ "a, b and c"."""
     *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {joint} {last}" if others else last

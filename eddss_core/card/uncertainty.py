@@ -13,7 +13,7 @@ from eddss_core.evaluation.trial import Trial
 from eddss_core.progress import Progress, silent
 from eddss_core.strategy.routing import DOUBTS
 from eddss_core.uncertainty.decomposition import FORMS, decompose
-from eddss_core.uncertainty.measures import DEFAULT
+from eddss_core.uncertainty.measures import DEFAULT, MEASURES
 from eddss_core.wording import count, number, percent
 
 GOALS = {"errors": "Wrong prescriptions", "mae": "Steps off", "mse": "Large misses"}
@@ -57,15 +57,25 @@ def ratios(found: dict[str, Contest], goal: str) -> Section:
     )
 
 
+def extremes(found: Contest) -> list[str]:
+    """The best and the worst measure, unless one is as good as the ranking in use, which is always drawn."""
+    ends = found.ratios["ratio"].iloc[[0, -1]]
+    return list(ends.index[ends != found.in_use])
+
+
 def curves(found: Contest, goal: str, measures: list[str]) -> Section:
-    left = found.curves.loc[found.curves.index.asof(_REVIEWED + 1e-9)] / found.curves.iloc[0]
-    lines = found.curves[[*measures, IN_USE, "oracle", "random"]].rename(columns=_TITLES)
-    axes = {"xaxis": {"tickformat": ".0%"}, "yaxis": {"tickformat": ".1%" if goal == "errors" else ".2f"}}
+    removed = 1 - found.curves.asof(_REVIEWED + 1e-9) / found.curves.iloc[0]
+    verdict = (
+        f"Reviewing the most doubtful {percent(_REVIEWED)} of claims removes {percent(removed[IN_USE])} of "
+        f"the {GOALS[goal].lower()}."
+    )
+    if percent(removed[found.best]) != percent(removed[IN_USE]):
+        verdict += f" Ranked by “{_TITLES[found.best]}”, it would be {percent(removed[found.best])}."
+    lines = found.curves[[IN_USE, *measures, "oracle", "random"]].rename(columns=_TITLES)
+    axes = {"xaxis": {"tickformat": ".0%"}, "yaxis": {"tickformat": ".1~%" if goal == "errors" else ".3~g"}}
     return Section(
-        "What reviewing the most doubtful claims gains",
-        f"Reviewing the most doubtful {percent(_REVIEWED)} of claims removes {percent(1 - left[IN_USE])} of the "
-        f"{GOALS[goal].lower()} as claims are ranked now, and {percent(1 - left[found.best])} if they are ranked "
-        f"by “{_TITLES[found.best]}”.",
+        "What review gains",
+        verdict,
         "Rejection curves: a reviewed claim counts as decided correctly. Lower is better.",
         found.curves.rename(columns=_TITLES).reset_index(names="Share reviewed"),
         chart=curve_chart(lines, "Share of claims sent to review", _LOSSES[goal], guides=2, **axes),
@@ -79,31 +89,21 @@ def rank_test(found: Contest, goal: str) -> Section:
         return Section(
             title, f"A rank test needs {needed} held-out claims that are missed, and as many that are not."
         )
-    best = test.ranks.index[0]
-    behind = [name for name in test.ranks.index if name not in test.leaders]
-    verdict = f"For {GOALS[goal].lower()}, “{_TITLES[best]}” has the best mean rank. " + (
-        f"It is clearly ahead of {count(len(behind), 'other')}, and too close to call with {len(test.leaders) - 1}."
-        if behind
-        else "But no other measure is clearly worse."
+    best, behind = test.ranks.index[0], ~test.ranks.index.isin(test.leaders)
+    verdict = f"For {GOALS[goal].lower()}, “{_TITLES[best]}” has the best mean rank, " + (
+        f"clearly ahead of the {count(behind.sum(), 'measure')} in grey."
+        if behind.any()
+        else "but no measure is clearly behind it."
     )
-    table = pd.DataFrame({"mean_rank": test.ranks, "p_against_best": test.pairs[best]}).loc[test.ranks.index]
-    table = (
-        table.assign(clearly_behind=table.index.isin(behind))
-        .rename(index=_TITLES)
-        .reset_index(names="measure")
-    )
-    shown = {
-        "Measure": table["measure"],
-        "Mean rank": [number(rank, 1) for rank in table["mean_rank"]],
-        "Clearly behind the best": table["clearly_behind"].map({True: "Yes", False: "No"}),
-    }
-    method = (
-        f"Rejection ratios on disjoint folds of the held-out claims, compared by Friedman's test (p = "
-        f"{test.p_value:.2g}), and then by Wilcoxon tests with Holm's adjustment for all pairs."
-    )
-    ranks = table.set_index("measure")["mean_rank"]
+    table = test.ranks.to_frame("mean_rank").assign(p_against_best=test.pairs[best], clearly_behind=behind)
+    table = table.rename(index=_TITLES)
     return Section(
-        title, verdict, method, table, pd.DataFrame(shown), bar_chart(ranks, "Mean rank (lower is better)")
+        title,
+        verdict,
+        "Rejection ratios on disjoint folds of the held-out claims, compared by Friedman's test (p = "
+        f"{test.p_value:.2g}), and then by Wilcoxon tests with Holm's adjustment for all pairs.",
+        table.reset_index(names="measure"),
+        chart=bar_chart(table["mean_rank"], "Mean rank (lower is better)", muted=behind),
     )
 
 
@@ -117,6 +117,8 @@ def recommendation(found: Contest, goal: str) -> Section:
     else:
         verdict = f"To catch {aim}, keep the ranking in use: no measure does better on these claims."
     method = "A change is advised where the paired bootstrap lead holds at 95 %, allowing for the choice among all."
+    if found.best in MEASURES:
+        method += f" {_TITLES[found.best]}: {MEASURES[found.best].help}"
     return Section("Recommendation", verdict, method)
 
 
@@ -126,12 +128,13 @@ def parts(trial: Trial, column: str, form: str = DEFAULT) -> Section:
     claims["agrees"] = trial.agrees(column)
     share = claims["epistemic"].sum() / (claims["total"].sum() or 1)
     verdict = (
-        f"{percent(1 - share)} of the uncertainty on {trial.model.schema.name(column)} is because experts "
-        f"disagree on such cases, and {percent(share)} because the model has seen few like them."
+        f"The model puts {percent(1 - share)} of its uncertainty on {trial.model.schema.name(column)} down to "
+        f"experts disagreeing on such cases, and {percent(share)} to having seen few like them."
     )
     method = (
-        f"{FORMS[form].title}, split into its aleatoric part (the mean over the ensemble's members) and its "
-        "epistemic part (their disagreement). Reasons that the claims do not record count as experts disagreeing."
+        f"{FORMS[form].title}: {FORMS[form].help} It is split into its aleatoric part (the mean over the ensemble's members) and its "
+        "epistemic part (their disagreement). What all members miss alike, such as a reason that the claims "
+        "do not record, counts as experts disagreeing."
     )
     return Section("Why it is unsure", verdict, method, claims, chart=parts_chart(claims))
 

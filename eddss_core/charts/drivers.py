@@ -5,8 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from eddss_core.charts.evidence import named_rows
-from eddss_core.charts.style import ACCENT, AGAINST, FOR, NEUTRAL, figure, literal
+from eddss_core.charts.style import AGAINST, FOR, NEUTRAL, figure, literal
 
+# Gold to violet: apart from "for" and "against", and distinct without red-green vision.
+_LOW_TO_HIGH = ((0, "#E0B800"), (1, "#7A4FD0"))
 _HOVER = "%{text}<br>%{customdata:+.2f}<extra></extra>"
 
 
@@ -26,7 +28,7 @@ def beeswarm(
         traces.append(dots.assign(text=words[name].map(literal)))
     dots = pd.concat(traces)
     legend = {"tickvals": [0, 1], "ticktext": ["Low value", "High value"], "thickness": 8, "outlinewidth": 0}
-    scale = {"colorscale": [[0, ACCENT], [1, "#B569C4"]], "cmin": 0, "cmax": 1, "colorbar": legend}
+    scale = {"colorscale": _LOW_TO_HIGH, "cmin": 0, "cmax": 1, "colorbar": legend}
     numbers, others = dots[dots["place"].notna()], dots[dots["place"].isna()]
     layout = named_rows(pd.Index(names)) | {"height": 110 + 30 * effects.shape[1], "showlegend": True}
     return figure(

@@ -1,6 +1,7 @@
 """Charts of how well a model and its uncertainty do on held-out claims."""
 
 from collections.abc import Mapping
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -19,14 +20,14 @@ def named_rows(labels: pd.Index) -> dict[str, Any]:
     return {"height": 110 + 22 * len(labels), "yaxis": axis, "showlegend": False}
 
 
-def bar_chart(values: pd.Series, title: str, base: float = 0) -> go.Figure:
-    """A bar from `base` to each value."""
+def bar_chart(values: pd.Series, title: str, base: float = 0, muted: Any = False) -> go.Figure:
+    """A bar from `base` to each value, grey where the mask `muted` says so."""
     bars = go.Bar(
         x=values - base,
         base=base,
         y=np.arange(len(values)),
         orientation="h",
-        marker_color=FOR,
+        marker_color=np.where(np.broadcast_to(muted, len(values)), NEUTRAL, FOR),
         text=[f"{value:.2f}" for value in values],
         textposition="auto",
         hoverinfo="skip",
@@ -66,7 +67,10 @@ def interval_chart(
         axes[f"xaxis{number}"] = {
             "domain": [place / len(panels) + 0.02, (place + 1) / len(panels) - 0.02],
             "anchor": "y",
-            "title": {"text": literal(title), "font": {"size": 12}},
+            "title": {
+                "text": "<br>".join(map(literal, wrap(title, 75 // len(panels) + 4))),
+                "font": {"size": 12},
+            },
             "tickformat": "~%" if column in shares else "",
             "nticks": 4 if len(panels) > 1 else 8,
             "tickangle": 0,

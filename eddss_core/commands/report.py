@@ -33,7 +33,7 @@ def run(args: Namespace) -> None:
         raise EddssError("the name must end in .html", file=str(args.out))
     model, strategy, source = load_model(args.model), read_strategy(args), None
     if args.file:
-        claims = read_table(args.file, layout=model.layout, **file_options(args))
+        claims = read_table(args.file, layout=model.layout, others=True, **file_options(args))
         with about_file(args.file):
             if (source := source_of(model, claims)) is None:
                 raise EddssError(

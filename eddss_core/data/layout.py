@@ -191,9 +191,12 @@ def _with(table: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
 
 def _distinct(cells: pd.Series) -> tuple[str, ...]:
     """The values, each in its commonest spelling. Codes of a letter or two are told apart by case."""
-    counts = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    counts = pa.array(cells).drop_null().value_counts()
+    counted = zip(
+        (-counts.field("counts").to_numpy()).tolist(), counts.field("values").to_pylist(), strict=True
+    )
     spellings: dict[str, str] = {}
-    for value in counts.index.tolist():
+    for _, value in sorted(counted):
         spellings.setdefault(folded(value) if len(value) > 2 else value, value)
     return tuple(spellings.values())
 

@@ -53,9 +53,9 @@ def find_leaks(
             rank[rows],
             schema.name(target),
         )
-        strength = {}
+        strength, labels = {}, schema.target(target).scale.labels
         for column in columns:
-            strength[column], why = _alone(sample[column], level, schema.target(target).scale.labels)
+            strength[column], why = _alone(sample[column], level, labels)
             if why and column not in kept:
                 leaks.setdefault(column, why.replace("{target}", name, 1))
         numbers = sample.select_dtypes(float).drop(columns=list(leaks), errors="ignore")

@@ -125,7 +125,7 @@ def _typed(
     block: Block, last: bool, start: int, layout: Layout | None, options: Options, earlier: Notation | None
 ) -> pd.DataFrame:
     """The block's claims, indexed from `start`. `earlier` is the notation of the file's earlier blocks."""
-    cells, clutter = without_clutter(block.cells, last)
+    cells, clutter = without_clutter(block.cells, start == 0, last)
     shift = cells.index.to_numpy() - np.arange(start, start + len(cells))
     changes = np.flatnonzero(np.diff(shift, prepend=-1))
     source = Source(starts=tuple((changes + start).tolist()), shifts=tuple(shift[changes].tolist()))

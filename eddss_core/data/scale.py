@@ -1,6 +1,7 @@
 """The ordered scale that a target is decided on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,7 @@ class Scale:
     def __len__(self) -> int:
         return len(self.levels)
 
-    @property
+    @cached_property
     def is_text(self) -> bool:
         """Whether distances are counted in steps: the levels are words, or numbers that do not rise."""
         return any(isinstance(level, str) for level in self.levels) or list(self.levels) != sorted(

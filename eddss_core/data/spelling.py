@@ -10,12 +10,16 @@ YES_NO = {
     **dict.fromkeys(("yes", "true", "y", "ja", "wahr"), "Yes"),
     **dict.fromkeys(("no", "false", "n", "nein", "falsch"), "No"),
 }
+BLANK = ("", "-", "--", "–", "—", "n/a", "n.a.", "#n/a", "#nv", "null", "nan", "<na>", "\\n")
+"""What stands for a missing value, in lower case."""
+NO_VALUE = (*BLANK, "na", "none", "nat", "?", ".", "k.a.")
+"""What does so among numbers and dates. Among words, NA is Namibia and None may be a level."""
 _NUMERAL = re.compile(r"\d+(\.\d+)?")
 
 
 def folded(text: str) -> str:
-    """The text without case or spacing."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """The text without case, spacing or a closing full stop."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def header_key(header: object) -> str:
@@ -33,13 +37,15 @@ def value_key(value: object) -> str:
 
 def as_text(value: object) -> str:
     """A cell as people would type it: 42.0 is "42", and midnight is not written out."""
+    if isinstance(value, str):
+        return " ".join(value.split())
     if isinstance(value, bool | np.bool_):
         return "Yes" if value else "No"
     if isinstance(value, float | np.floating):
         return str(int(value)) if value.is_integer() else f"{value:.15g}"
     if isinstance(value, datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
-    return " ".join(str(value).split())
+    return str(value)
 
 
 def words(header: str) -> list[str]:

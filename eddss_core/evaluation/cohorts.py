@@ -15,6 +15,7 @@ MOST_GROUPS = 12
 OTHERS, NOT_GIVEN = "(all others)", "(not given)"
 SHARES = ("agreement", "automation", "coverage")
 _BANDS = 5
+_BORROWED = 4
 _SHUFFLES = 1000
 _PERIODS = {"D": "%Y-%m-%d", "W": "Week of %Y-%m-%d", "M": "%Y-%m", "Q": "Quarter from %Y-%m", "Y": "%Y"}
 
@@ -78,12 +79,16 @@ def by_claim(trial: Trial, column: str) -> pd.DataFrame:
 def cohorts(figures: pd.DataFrame, by: pd.Categorical) -> pd.DataFrame:
     """For each group: its `claims`, and each figure's mean with `<figure>_low` and `<figure>_high`."""
     grouped = figures.groupby(by)
-    claims, means, errors = grouped.size(), grouped.mean(), grouped.sem()
+    claims, means = grouped.size(), grouped.mean()
+    # A few claims that happen to be alike prove little, so each group's spread is drawn towards the overall one.
+    squares = grouped.var(ddof=0).mul(claims, axis=0) + _BORROWED * figures.var()
+    errors = np.sqrt(squares.div(claims * (claims - 1 + _BORROWED), axis=0))
     table = {"claims": claims}
     for name, mean in means.items():
         low, high = (
             share_interval(mean, claims) if name in SHARES else mean_interval(mean, errors[name], claims)
         )
+        low = low.clip(lower=0) if figures[name].min() >= 0 and name != "gap" else low
         table |= {f"{name}": mean, f"{name}_low": low, f"{name}_high": high}
     return pd.DataFrame(table).set_axis(claims.index.astype(str))
 

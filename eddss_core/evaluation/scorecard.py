@@ -22,15 +22,15 @@ class Metric:
 
 
 METRICS = {
-    "accuracy": Metric("Same as the expert", "accuracy; more is better", metrics.accuracy, is_share=True),
+    "accuracy": Metric("Same as the expert", "accuracy ↑", metrics.accuracy, is_share=True),
     "one_off_accuracy": Metric(
-        "At most one step off", "one-off accuracy; more is better", metrics.one_off_accuracy, is_share=True
+        "At most one step off", "one-off accuracy ↑", metrics.one_off_accuracy, is_share=True
     ),
     "mae": Metric("Steps off on average", "MAE", metrics.mae),
     "mse": Metric("Squared steps off", "MSE", metrics.mse),
     "average_mae": Metric("Steps off, each level alike", "average per-level MAE", metrics.average_mae),
     "worst_mae": Metric("Steps off at the worst level", "worst per-level MAE", metrics.worst_mae),
-    "kappa": Metric("Agreement beyond chance", "quadratic weighted kappa; more is better", metrics.kappa),
+    "kappa": Metric("Agreement beyond chance", "quadratic weighted kappa ↑", metrics.kappa),
     "log_loss": Metric("Surprise at the decisions", "log loss", metrics.log_loss, of_probabilities=True),
     "brier": Metric("Error of the chances", "Brier score", metrics.brier, of_probabilities=True),
     "rps": Metric(

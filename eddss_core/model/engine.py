@@ -29,6 +29,8 @@ class Examples:
     directions: np.ndarray
     """(features,): 1 where more may only raise the expected decision, -1 where only lower it, else 0."""
     seed: int
+    age: np.ndarray | None = None
+    """(claims,): from 0 for the newest claim to 1 for the oldest, where claims have a date."""
 
     def __len__(self) -> int:
         return len(self.matrix)

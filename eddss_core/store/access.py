@@ -24,7 +24,7 @@ def grant(
     `person` is the name that they sign in with, in any case. The market need not exist yet: its specialist can
     then create it. Each market that the change touches logs it.
     """
-    _require_owner(by)
+    require_owner(by)
     if role not in ROLES:
         raise EddssError(f"The roles are {', '.join(ROLES)}.")
     row = {
@@ -46,11 +46,11 @@ def grant(
 
 def list_grants(workspace: Workspace, by: User) -> pd.DataFrame:
     """Who has which role, with the columns `person`, `market` and `role`."""
-    _require_owner(by)
+    require_owner(by)
     with workspace.reading() as db:
         return pd.DataFrame(sorted(db.execute(select(grants))), columns=grants.columns.keys())
 
 
-def _require_owner(user: User) -> None:
+def require_owner(user: User) -> None:
     if user.signed_in:
         raise Forbidden("Roles are granted on the server, with `eddss grant`.")

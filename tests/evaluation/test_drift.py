@@ -66,7 +66,7 @@ def test_false_alarms_are_rare_with_the_true_chances(model):
 @pytest.mark.long
 def test_the_samples_policy_change_raises_the_alarm():
     found = drift_after_a_fit(sample_market().claims)
-    assert {shift.column for shift in found.alarms} == {"parts_granted", "labor_granted"}
+    assert {shift.column for shift in found.decisions if shift.alarm} == {"parts_granted", "labor_granted"}
     assert abs(found.times[found.decisions[0].position] - POLICY_CHANGE) < pd.Timedelta(days=14)
 
 

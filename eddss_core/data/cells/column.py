@@ -10,15 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eddss_core.data.cells import dates
-from eddss_core.data.cells.numbers import matches, read_numbers
+from eddss_core.data.cells.numbers import MAYBE_NUMBER, matches, read_numbers
 from eddss_core.data.schema import Kind
-from eddss_core.data.spelling import YES_NO, as_text, words
+from eddss_core.data.spelling import BLANK, NO_VALUE, YES_NO, as_text, words
 
-_BLANK = pa.array(["", "-", "--", "–", "—", "n/a", "n.a.", "#n/a", "#nv", "null", "nan", "<na>", "\\n"])
-# These are values among words (Namibia, a level "None"), and missing among numbers and dates.
-_BLANK_AMONG_VALUES = pa.array([*_BLANK.to_pylist(), "na", "none", "nat", "?", ".", "k.a."])
+_BLANK, _NO_VALUE = pa.array(BLANK), pa.array(NO_VALUE)
 _CODE_WORDS = {"code", "id", "zip", "zipcode", "postcode", "plz", "key"}
 _NUMBER_WORDS = {"no", "nr", "number", "nummer"}
+_DATE_WORDS = {"received", "submitted", "filed", "created", "opened", "closed", "decided"}
 _MOST = 0.8
 _PROBE = 64
 
@@ -74,7 +73,7 @@ def read_as(cells: Cells, kind: Kind) -> Column:
     """The cells as numbers or dates, or as they are."""
     if kind == "category":
         return Column(cells, kind)
-    blank = cells.is_one_of(_BLANK_AMONG_VALUES)
+    blank = cells.is_one_of(_NO_VALUE)
     counts = np.bincount(cells.codes % len(blank), minlength=len(blank)) * ~blank
     is_text = np.isnan(cells.stored)
     text = pc.if_else(is_text & ~blank, cells.text, None)
@@ -93,18 +92,23 @@ def read_as(cells: Cells, kind: Kind) -> Column:
 
 def guess(header: str, cells: Cells, numbers: bool = True) -> Column:
     """The cells read as the kind that most of them are. Without `numbers`, text is never read as a number."""
-    probe = cells.text[:_PROBE]
-    filled = ~pc.is_in(pc.ascii_lower(probe), _BLANK_AMONG_VALUES).to_numpy(zero_copy_only=False)
-    if matches(probe, r"^\PL{0,3}\d|^(?:US\$|EUR|USD|GBP|CHF)|\pL.*\d\d").any() or not filled.any():
-        as_numbers = read_as(cells, "number")
-        if as_numbers.fits and (numbers or not np.isnan(cells.stored).all()):
-            values = np.fmax(*as_numbers.readings.values())
-            kind = "category" if _has_codes(as_numbers) else kind_of_numbers(header, values)
-            return as_numbers if kind == "number" else read_as(cells, kind)
-        as_dates = read_as(cells, "date")
-        written = as_dates.readable & ~as_numbers.readable & ~matches(cells.text, r"^\d+\.\d\.\d\d$")
-        if as_dates.fits and as_dates.counts[written].sum() > 0.5 * as_dates.counts.sum():
-            return as_dates
+    probe = cells.text[:_PROBE].to_pylist()
+    if any(map(MAYBE_NUMBER.match, probe)):
+        column = read_as(cells, "number")
+        if column.fits:
+            if not numbers and np.isnan(cells.stored).all():
+                return Column(cells, "category")
+            kind = (
+                "category"
+                if _has_codes(column)
+                else kind_of_numbers(header, np.fmax(*column.readings.values()))
+            )
+            return column if kind == "number" else read_as(cells, kind)
+    if any(map(dates.MAYBE_DATE.match, probe)):
+        column = read_as(cells, "date")
+        # 1.2.10 is a version, not a day.
+        if column.fits and not matches(cells.text, r"^\d\.\d\.\d\d$")[column.counts > 0].all():
+            return column
     return Column(cells, "category")
 
 
@@ -114,7 +118,8 @@ def kind_of_numbers(header: str, values: np.ndarray) -> Kind:
     if not len(values) or values.min() < 0:
         return "number"
     low, high, named = values.min(), values.max(), words(header) or [""]
-    if {"date", "datum"} & {named[0], named[-1]} and 20_000 <= low <= high < 70_000:
+    is_event = named[0] in _DATE_WORDS and named[1:] in ([], ["on"], ["at"])
+    if (is_event or {"date", "datum"} & {named[0], named[-1]}) and 20_000 <= low <= high < 70_000:
         return "date"
     if (values % 1).any():
         return "number"
@@ -142,7 +147,7 @@ def _has_codes(column: Column) -> bool:
         return True
     if column.readable[counts > 0].all():
         return False
-    lettered = counts[matches(text, r"^[\pL\d+\-]*\d[\pL\d+\-]*$") & ~column.readable].sum()
+    lettered = counts[matches(text, r"^[\w+\-]*\d[\w+\-]*$") & ~column.readable].sum()
     return lettered >= max(3, 0.02 * counts.sum())
 
 

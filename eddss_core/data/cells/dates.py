@@ -1,5 +1,6 @@
 """Dates as people write them: "2024-03-05", "5.3.24", "3/5/2024 2:30 PM", "5 March 2024", "Mar-2024"."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -24,12 +25,15 @@ _MONTHS = [
     "dec december dez dezember",
 ]
 _MONTH_OF = {name: month for month, names in enumerate(_MONTHS, 1) for name in names.split()}
-_PART, _GAP = r"\d{1,4}|\pL{3,9}", r"(?:st|nd|rd|th)?[-/., ]+"
+_PART, _GAP = r"\d{1,4}|[a-zä]{3,9}", r"(?:st|nd|rd|th)?[-/., ]+"
 _DATE = (
-    rf"^(?:(?:mon|tue|wed|thu|fri|sat|sun)\pL*,? )?(?P<a>{_PART}){_GAP}(?P<b>{_PART})(?:{_GAP}(?P<c>\d{{1,4}}))?"
+    rf"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<a>{_PART}){_GAP}(?P<b>{_PART})(?:{_GAP}(?P<c>\d{{1,4}}))?"
     r"(?:[ t,]+(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
     r" ?(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)?)?$"
 )
+
+
+MAYBE_DATE = re.compile(rf"\d+\D+\d|(?:{'|'.join(_MONTH_OF)}|mon|tue|wed|thu|fri|sat|sun).*\d", re.IGNORECASE)
 
 
 def read_dates(text: pa.Array) -> dict[bool, np.ndarray]:

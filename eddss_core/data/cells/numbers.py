@@ -1,5 +1,6 @@
 """Numbers as people write them: "1.149,82 €", "$1,149.82", "50 %", "(12.50)"."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -30,6 +31,9 @@ _DIGITS = {
 _POINT_ONLY = r"(?:^-?0|\d{4}|^-?)\.|\.(?:\d{1,2}|\d{4,})$"
 
 
+MAYBE_NUMBER = re.compile(rf"\W*{_UNIT}?\W*\d")
+
+
 def read_numbers(text: pa.Array) -> tuple[dict[str, np.ndarray], str]:
     """The values under each decimal mark, NaN where a cell is no number under it, and the cells' unit.
 
@@ -42,7 +46,9 @@ def read_numbers(text: pa.Array) -> tuple[dict[str, np.ndarray], str]:
         if pc.any(pc.match_substring_regex(text[:256], _POINT_ONLY)).as_py():
             return {".": plain, ",": np.full(len(text), np.nan)}, ""
 
-    sign, before, inner, digits, after, closing = pc.extract_regex(text, _DRESSED).flatten()
+    sign, before, inner, digits, after, closing = pc.extract_regex(
+        pc.utf8_normalize(text, "NFKC"), _DRESSED
+    ).flatten()
     signs = pc.binary_join_element_wise(sign, inner, closing, pa.scalar("", text.type))
     factor = np.where(
         matches(signs, r"^\+?$"), 1.0, np.where(matches(signs, r"^(?:[-−–]|\(\))$"), -1, np.nan)

@@ -87,7 +87,7 @@ def kind_of(name: str, cells: pd.Series) -> Kind:
         return "date"
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return "category"
-    if guess(name, Cells.of(cells.iloc[:: len(cells) // 200 + 1]), numbers=False).kind == "category":
+    if cells.dtype == "str" and not any(map(dates.MAYBE_DATE.match, cells.dropna().iloc[:20].tolist())):
         return "category"
     column = guess(name, Cells.of(cells), numbers=False)
     return (

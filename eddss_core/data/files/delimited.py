@@ -3,9 +3,10 @@
 import csv
 import io
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import accumulate, islice
 from typing import BinaryIO
 
 import charset_normalizer
@@ -20,7 +21,7 @@ from eddss_core.data.findings import about_rows
 from eddss_core.data.limits import check_size
 from eddss_core.errors import EddssError
 
-NOT_A_TABLE = "this is not a table: save it as CSV, Excel (xlsx, xls), ods or Parquet"
+NOT_A_TABLE = "this is no table, or holds binary data: save it as CSV, Excel (xlsx, xls), ods or Parquet"
 _OTHER_FORMAT = re.compile(r"\s*(?:%PDF|<!doctype|<html|<\?xml|<table|\{\s*[\"\\]|\[\s*[\[{])", re.IGNORECASE)
 _PIECE = 1 << 16
 
@@ -130,7 +131,10 @@ def _records(text: io.TextIOBase, delimiter: str, number: int = 1) -> Iterator[t
 
 def _delimiter(start: str) -> str:
     lines = [line for line in start.splitlines(keepends=True)[:30] if line.strip()]
-    dialect = clevercsv.Detector().detect("".join(lines)[:8192], delimiters=list(",;\t|")) if lines else None
+    # Detection is slow, so it gets about 2,000 characters, in whole lines.
+    enough = max(3, bisect(list(accumulate(map(len, lines))), 2000))
+    sample = "".join(lines[:enough])[:16_000]
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t|")) if sample else None
     return (dialect and dialect.delimiter) or ","
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 from eddss_core import wording
 from eddss_core.data.findings import Finding, about_rows
 from eddss_core.data.limits import check_size
-from eddss_core.data.spelling import as_text
+from eddss_core.data.spelling import NO_VALUE, as_text
 from eddss_core.errors import EddssError
 
 HEAD = 60
@@ -85,27 +85,33 @@ def header_names(cells: Sequence[Any]) -> list[str]:
     return list(names)
 
 
-def without_clutter(cells: pd.DataFrame, last: bool) -> tuple[pd.DataFrame, list[Finding]]:
-    """The rows that are claims, and what the others were. Only the `last` block can end in notes."""
-    cells = cells.drop(index=_empty(cells))
-    first, names = cells.iloc[:, 0], list(cells.columns)
-    suspects = cells.index[first.isin([*_TOTAL_LABELS, names[0]])].union(cells.index[-_TAIL:] if last else [])
-    rows = {
-        number: _filled(row) for number, row in zip(suspects, cells.loc[suspects].to_numpy(), strict=True)
-    }
-    typical = np.median([len(_filled(row)) for row in cells.iloc[:20].to_numpy()] or [0])
-    totals = [number for number, row in rows.items() if _is_total(row) and len(row) < max(typical, 3) + 1]
-    headers = [number for number, row in rows.items() if row == names]
+def without_clutter(cells: pd.DataFrame, first: bool, last: bool) -> tuple[pd.DataFrame, list[Finding]]:
+    """The rows that are claims, and what the others were. `first` and `last` place the block in its file."""
+    if len(empty := _empty(cells)):
+        cells = cells.drop(index=empty)
+    names = list(cells.columns)
+    top, tail = cells.index[:_TAIL], cells.index[-_TAIL:] if last else cells.index[:0]
+    suspects = cells.index[cells.iloc[:, 0].isin([*_TOTAL_LABELS, names[0]])].union(top).union(tail)
+    columns = (map(_text, column.tolist()) for _, column in cells.loc[suspects].items())
+    rows = dict(zip(suspects, zip(*columns, strict=True), strict=True))
+    filled = {number: list(filter(None, row)) for number, row in rows.items()}
+    totals = [number for number, row in filled.items() if _is_total(row)]
+    typical = max((len(filled[number]) for number in top), default=0)
     notes: list[int] = []
-    for number in reversed(cells.index[-_TAIL:].difference(totals) if last else []):
-        row = rows[number]
-        apart = number - 1 not in cells.index or re.search("[ :#]", row[0])
+    for number in reversed(tail.difference(totals)):
+        row = filled[number]
+        apart = number - 1 not in cells.index or re.search(r"[ :#]|^\W+$", row[0])
         if len(row) > 2 or 2 * len(row) >= typical or _is_figure(row[0]) or not apart:
             break
         notes.insert(0, number)
-    found = {"of totals": totals, "repeating the header": headers, "of notes below the table": notes}
+    found = {
+        "of units": list(top[:1]) if first and _starts_with_units([rows[number] for number in top]) else [],
+        "repeating the header": [number for number, row in rows.items() if list(row) == names],
+        "of totals": totals,
+        "of notes below the table": notes,
+    }
     findings = [left_out(what, numbers) for what, numbers in found.items() if numbers]
-    return (cells.drop(index=totals + headers + notes) if findings else cells), findings
+    return (cells.drop(index=list(set().union(*found.values()))) if findings else cells), findings
 
 
 def left_out(what: str, rows: Sequence[int]) -> Finding:
@@ -123,8 +129,17 @@ def _empty(cells: pd.DataFrame) -> pd.Index:
     return cells.index[rows]
 
 
-def _filled(row: Sequence[Any]) -> list[str]:
-    return [text for cell in row if pd.isna(cell) is not True and (text := as_text(cell))]
+def _text(cell: Any) -> str:
+    return "" if not isinstance(cell, str) and pd.isna(cell) is True else as_text(cell)
+
+
+def _starts_with_units(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row has no digits, and mostly words such as "km" over columns of figures."""
+    if len(rows) < 3 or any(re.search(r"\d", cell) for cell in rows[0]):
+        return False
+    columns = [column for column in zip(*rows, strict=True) if column[0]]
+    units = [unit for unit, *below in columns if unit.lower() not in NO_VALUE and all(map(_is_figure, below))]
+    return 2 * len(units) > len(columns)
 
 
 def _is_total(row: Sequence[str]) -> bool:

@@ -24,7 +24,9 @@ from pages.widgets.claim.view import bullets, show_claim
 from pages.widgets.text import literal
 
 
-def show_what_if(snapshot: Snapshot, model: Model, claim: Forecast, strategy: Strategy) -> None:
+def show_what_if(
+    snapshot: Snapshot, model: Model, claim: Forecast, strategy: Strategy, preview: bool
+) -> None:
     """Inputs for any of the claim's fields, and what would then be prescribed."""
     (fields,) = claim.fields.to_dict("records")
     ranked = [reason.fact.column for reason in reasons(snapshot, snapshot.targets[0])]
@@ -43,7 +45,7 @@ def show_what_if(snapshot: Snapshot, model: Model, claim: Forecast, strategy: St
         st.caption("Change a value to see what would be recommended. Nothing here is recorded.")
         return
     changed, followed = what_if(model, claim, changes)
-    (other,) = snapshots(model, changed, strategy)
+    (other,) = snapshots(model, changed, strategy, preview=preview)
     outcomes = [
         f"{now.name} would stay at {now.label(now.prescribed)}"
         if then.prescribed == now.prescribed

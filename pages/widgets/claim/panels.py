@@ -27,6 +27,8 @@ def live_panels(
     claim: pd.DataFrame,
     strategy: Strategy,
     history: Callable[[], pd.DataFrame],
+    *,
+    preview: bool = False,
 ) -> Panels:
     """More panels for `show_details`. Only an open one asks for the `model` or for the decided claims."""
 
@@ -36,7 +38,7 @@ def live_panels(
     return {
         "How sure": panel(_doubt),
         "Similar": panel(_similar, history),
-        "What if": panel(show_what_if, strategy),
+        "What if": panel(show_what_if, strategy, preview),
         "Tipping points": panel(show_counterfactuals, strategy),
         "Rule": panel(_rule, strategy),
     }

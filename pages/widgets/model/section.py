@@ -10,7 +10,7 @@ from pages.widgets import show
 from pages.widgets.text import literal
 
 
-def show_section(section: Section, **chart_options: Any) -> Any:
+def show_section(section: Section, table_open: bool = False, **chart_options: Any) -> Any:
     """Draw `section`, and return what its chart returns."""
     st.subheader(literal(section.title), anchor=False, help=literal(section.method) or None)
     st.markdown(literal(section.verdict))
@@ -26,7 +26,7 @@ def show_section(section: Section, **chart_options: Any) -> Any:
     if (
         section.chart is not None
         and section.shown is not None
-        and buttons.toggle("Show table", key=f"table {section.name}")
+        and buttons.toggle("Show table", table_open, key=f"table {section.name}")
     ):
         _table(section.shown)
     return drawn

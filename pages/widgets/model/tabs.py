@@ -53,7 +53,7 @@ def show_explanations(trial: Trial, column: str) -> None:
 def show_fairness(trial: Trial, column: str) -> None:
     columns = fairness.group_columns(trial)
     by = st.selectbox("Compare the groups of", columns, format_func=trial.model.schema.name, width=360)
-    show_section(fairness.groups(trial, column, by))
+    show_section(fairness.groups(trial, column, by), table_open=True)
     show_section(fairness.weakest(trial, column))
 
 

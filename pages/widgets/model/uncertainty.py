@@ -40,7 +40,9 @@ def _measures(found: dict[str, Contest]) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         above = st.container()
-        drawn = st.multiselect("Curves to draw", CANDIDATES, [found[goal].best], format_func=DOUBTS.get)
+        drawn = st.multiselect(
+            "Curves to draw", CANDIDATES, uncertainty.extremes(found[goal]), format_func=DOUBTS.get
+        )
         with above:
             show_section(uncertainty.curves(found[goal], goal, drawn))
     with right:
@@ -50,10 +52,8 @@ def _measures(found: dict[str, Contest]) -> None:
 def _apply(found: Contest) -> None:
     draft, title = session.draft().strategy, DOUBTS[found.best]
     if isinstance(draft.routing, Ranked) and draft.routing.measure == found.best:
-        if session.has_draft():
-            st.success(
-                f"The draft ranks claims by “{title}”. See its effect, and activate it, on Automation."
-            )
+        whose = "Your draft" if session.has_draft() else "The active strategy"
+        st.caption(f"{whose} ranks claims by “{title}”. The Automation page shows the effect.")
         return
     st.button(
         f"Rank by “{title}” in the draft",
