@@ -26,13 +26,22 @@ _OFFLINE = [
     "--disable-quic",
 ]
 
-# Counts finished script runs, which a poll of the state would miss when they are short.
+# Counts finished script runs as the server reports them, for a short run never shows in the page's state.
+# A message is a protocol buffer: a hash (tag 10), metadata (18), then `script_finished` (48; 2 is an interruption).
 _WATCH_RUNS = """
 window.runs = 0;
 for (const act of ["keydown", "mousedown"]) addEventListener(act, event => window.actedAt = event.timeStamp, true);
-new MutationObserver(changes => {
-  if (changes.some(change => change.target.dataset.testScriptState === "notRunning")) window.runs++;
-}).observe(document, {subtree: true, attributeFilter: ["data-test-script-state"]});
+window.WebSocket = class extends WebSocket {
+  constructor(...given) {
+    super(...given);
+    this.addEventListener("message", ({data}) => {
+      let bytes = new Uint8Array(data);
+      while ([10, 18].includes(bytes[0]))
+        bytes = bytes.subarray(bytes[1] < 128 ? 2 + bytes[1] : 3 + bytes[1] - 128 + 128 * bytes[2]);
+      if (bytes[0] === 48 && bytes[1] !== 2) requestAnimationFrame(() => setTimeout(() => window.runs++));
+    });
+  }
+};
 """
 _SETTLED = """runs => window.runs > runs
   && document.querySelector('[data-test-script-state=notRunning]')

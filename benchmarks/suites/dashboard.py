@@ -79,8 +79,8 @@ def _paused(act: Callable[[], float]) -> float:
 
 
 def _slider(tab: Page) -> Callable[[], float]:
-    """Each call moves the page's first slider one step, sweeping eight steps to the left and back."""
-    keys, slider = cycle(["ArrowLeft"] * 8 + ["ArrowRight"] * 8), tab.get_by_role("slider").first
+    """Each call moves the page's first slider one step, sweeping eight steps to the right and back."""
+    keys, slider = cycle(["ArrowRight"] * 8 + ["ArrowLeft"] * 8), tab.get_by_role("slider").first
     return lambda: driver.round_trip(tab, lambda: slider.press(next(keys)))
 
 
