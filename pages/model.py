@@ -34,6 +34,9 @@ with st.container(horizontal=True, horizontal_alignment="distribute", vertical_a
             format_func=lambda target: literal(state.schema.name(target)),
             required=True,
             label_visibility="collapsed",
+            key=f"evidence on {targets}",
+            persist_state="session",
+            disabled=st.session_state.get("tab", st.query_params.get("tab")) == "Model card",
         )
 
 for tab, draw in zip(

@@ -63,10 +63,10 @@ def _measures(trial: Trial, progress: Progress) -> Iterator[Section]:
     if not found:
         yield uncertainty.NOTHING_TO_FIND
         return
-    yield uncertainty.ratios(found, next(iter(found)))
+    yield uncertainty.ratios(trial, next(iter(found)))
     for goal, contest in found.items():
         for section in (
-            uncertainty.curves(contest, goal, uncertainty.extremes(contest)),
+            uncertainty.curves(contest, goal, *uncertainty.extremes(contest)),
             uncertainty.rank_test(contest, goal),
             uncertainty.recommendation(contest, goal),
         ):

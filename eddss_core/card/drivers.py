@@ -9,11 +9,13 @@ from eddss_core.card.section import Section, listed, on_scale, once
 from eddss_core.charts.drivers import beeswarm, category_dependence, number_dependence
 from eddss_core.charts.evidence import bar_chart
 from eddss_core.data.features import describe, feature_name
+from eddss_core.data.scale import Scale
 from eddss_core.evaluation.cohorts import MOST_GROUPS, groups
 from eddss_core.evaluation.trial import Trial
 from eddss_core.evaluation.typical import typical_claims
 from eddss_core.explanation.rules import global_rules
 from eddss_core.explanation.shapley import Contributions, attribute
+from eddss_core.model.remembering import remembered
 from eddss_core.progress import Progress, silent
 from eddss_core.wording import count, number, percent
 
@@ -27,6 +29,7 @@ def effects(trial: Trial, column: str, *, progress: Progress = silent) -> Contri
     return attribute(trial.model, trial.sample(trial.explained), column, "expected", progress=progress)
 
 
+@remembered
 def importance(trial: Trial, column: str) -> Section:
     scale, weight = trial.held_out[column].scale, effects(trial, column).importance
     weight = weight.rename(partial(feature_name, trial.model.layout))
@@ -47,6 +50,7 @@ def importance(trial: Trial, column: str) -> Section:
     )
 
 
+@remembered
 def directions(trial: Trial, column: str) -> Section:
     found, layout = effects(trial, column), trial.model.layout
     effect = pd.DataFrame(found.values, columns=found.features)
@@ -55,11 +59,14 @@ def directions(trial: Trial, column: str) -> Section:
     for feature in leading[:6]:
         if way := _way(found.fields[feature], effect[feature]):
             ways[way].append(feature_name(layout, feature))
+    scale, says = trial.held_out[column].scale, {way: f"{way} the decision" for way in ways}
+    if scale.is_text:
+        says = {"raises": f"points towards {scale.labels[-1]}", "lowers": f"points towards {scale.labels[0]}"}
     sentences = [
-        f"A higher value of {listed(names, 'or')} {way} the decision." for way, names in ways.items() if names
+        f"A higher value of {listed(names, 'or')} {says[way]}." for way, names in ways.items() if names
     ]
     words = pd.DataFrame({feature: _words(trial, found.fields[feature]) for feature in found.features})
-    names, unit = [feature_name(layout, feature) for feature in leading], trial.held_out[column].scale.unit
+    names = [feature_name(layout, feature) for feature in leading]
     return Section(
         "Which way each feature pushes",
         " ".join(sentences) or "None of the weightiest features is a number that pushes one way throughout.",
@@ -72,10 +79,11 @@ def directions(trial: Trial, column: str) -> Section:
                 "effect": found.values.ravel(),
             }
         ),
-        chart=beeswarm(effect[leading], found.fields, words, names, unit),
+        chart=beeswarm(effect[leading], found.fields, words, names, _effect_unit(scale)),
     )
 
 
+@remembered
 def dependence(trial: Trial, column: str, feature: str) -> Section:
     found, scale = effects(trial, column), trial.held_out[column].scale
     values, name = found.fields[feature], feature_name(trial.model.layout, feature)
@@ -85,13 +93,13 @@ def dependence(trial: Trial, column: str, feature: str) -> Section:
     high, low = (
         f"{on_scale(means[end], scale, signed=True)} at “{end}”" for end in (means.idxmax(), means.idxmin())
     )
-    verdict = f"The mean effect of {name}, in {scale.unit}, runs from {low} to {high}."
+    verdict = f"The mean effect of {name}, in {_effect_unit(scale)}, runs from {low} to {high}."
     if len(means) == 1:
         verdict = f"{name} is “{means.index[0]}” on all of the claims that were explained."
     if pd.api.types.is_numeric_dtype(values) and values.nunique() > MOST_GROUPS:
-        chart = number_dependence(effect, values, words, name, scale.unit)
+        chart = number_dependence(effect, values, words, name, _effect_unit(scale))
     else:
-        chart = category_dependence(effect, by, words, scale.unit)
+        chart = category_dependence(effect, by, words, _effect_unit(scale))
     method = "A dependence plot: each dot is one claim's Shapley value. Rare categories share a row."
     return Section(
         "One feature up close",
@@ -128,27 +136,32 @@ def rules(trial: Trial, column: str, *, progress: Progress = silent) -> Section:
     )
 
 
+@remembered
 def typical(trial: Trial, column: str) -> Section:
     target, fields = trial.held_out[column], trial.held_out.fields
-    agreed = np.where(trial.decisions.ranks[column] == target.actual, target.actual, -1)
+    agreed = trial.decisions.ranks[column] == target.actual
+    eligible = agreed | ~np.isin(target.actual, target.actual[agreed])
     weight = effects(trial, column).importance
-    chosen = typical_claims(fields, agreed, weight)
-    if not chosen:
-        return Section("Typical claims", "Model and expert agree on no held-out claim.")
+    chosen = typical_claims(fields, np.where(eligible, target.actual, -1), weight)
     rows = fields.iloc[list(chosen.values())]
     table = pd.DataFrame({feature: _words(trial, rows[feature]) for feature in weight.index})
     table = table.rename(columns=partial(feature_name, trial.model.layout))
     table.insert(0, "Decision", [target.scale.labels[rank] for rank in chosen], allow_duplicates=True)
     absent = [label for rank, label in enumerate(target.scale.labels) if rank not in chosen]
-    verdict = "For each level, this is a real claim in the middle of those on which model and expert agree."
+    verdict = "For each level, this is a past claim in the middle of those that experts decided so."
     return Section(
         "Typical claims",
-        verdict + (f" There is none for {listed(absent)}." if absent else ""),
+        verdict + (f" No held-out claim got {listed(absent, 'or')}." if absent else ""),
         "The held-out claim closest to its level's medians and commonest categories, with features weighted by "
-        "their importance. The download has all features.",
+        "their importance. Claims on which the model agrees come first. The download has all features.",
         table,
         table.iloc[:, : 1 + _TYPICAL_FEATURES],
     )
+
+
+def _effect_unit(scale: Scale) -> str:
+    """Words have no up and down, so the unit of a signed effect says where a plus leads."""
+    return f"{scale.unit} towards {scale.labels[-1]}" if scale.is_text else scale.unit
 
 
 def _way(values: pd.Series, effect: pd.Series) -> str | None:

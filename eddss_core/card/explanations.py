@@ -22,15 +22,15 @@ def stability(trial: Trial, column: str, *, progress: Progress = silent) -> Sect
     if found is None:
         return Section(title, "These claims have no number that could change by a tiny amount.")
     table = pd.DataFrame({"other_facts": found.top_changed, "other_facts_or_order": found.order_changed})
-    shown = table.map(percent).set_axis(["Other facts", "Other facts, or another order"], axis=1)
+    shown = table.map(percent).set_axis(["are other facts", "are other facts, or in another order"], axis=1)
     return Section(
         title,
         f"When a claim's numbers change by a tiny amount, its {_TELLING} weightiest facts stay the same in "
         f"{percent(1 - found.top_changed[_TELLING])} of {count(len(fields))} tried.",
-        "Each number moves up or down by 2 % of its interquartile range, and the claim is explained again. "
+        "Each number moves up or down by 2 % of its interquartile range, in whole steps if it is a count, and the claim is explained again. "
         f"The mean Lipschitz estimate is {number(found.lipschitz, 2)}.",
         table.assign(lipschitz=found.lipschitz).reset_index(names="top"),
-        shown.rename(index="Top {}".format).reset_index(names="Share of claims with"),
+        shown.rename(index="the top {}".format).reset_index(names="Claims on which"),
     )
 
 

@@ -12,13 +12,14 @@ from eddss_core.evaluation import cohorts
 from eddss_core.evaluation.trial import Trial
 from eddss_core.evaluation.weak_spots import weak_spots
 from eddss_core.explanation.rules import conditions, merged
+from eddss_core.model.remembering import remembered
 from eddss_core.wording import money, number, percent
 
 _SHARES = {"agreement": "Agreement", "automation": "Could be automated", "coverage": "Set holds the decision"}
 _FINDINGS = {
     "gap": {
-        -1: "Next to the experts, the model is stricter than elsewhere with",
-        1: "Next to the experts, the model is more generous than elsewhere with",
+        -1: "Next to the experts, the model leans further towards {lowest} for",
+        1: "Next to the experts, the model leans further towards {highest} for",
     },
     "agreement": {-1: "It agrees less often on"},
     "coverage": {-1: "Its prediction sets hold the decision less often on"},
@@ -30,17 +31,20 @@ _LARGE = 30
 """Groups of fewer claims are not quoted as the lowest or highest, which they would often be by chance."""
 
 
+@remembered
 def group_columns(trial: Trial) -> list[str]:
     """The columns that claims can be grouped by. Categories that the model does not see come first."""
     table, layout = trial.columns, trial.model.layout
 
     def order(column: str) -> tuple[bool, ...]:
         groupable = 2 <= table[column].nunique() <= 2 * cohorts.MOST_GROUPS
-        return column in [*layout.schema.outcomes, *layout.left_out], not groupable, column in layout.features
+        telling = column in [*layout.schema.outcomes, *layout.left_out]
+        return telling, not groupable, column in layout.features, pd.api.types.is_numeric_dtype(table[column])
 
     return sorted(table, key=order)
 
 
+@remembered
 def groups(trial: Trial, column: str, by: str) -> Section:
     layout, scale, values = trial.model.layout, trial.held_out[column].scale, trial.columns[by]
     is_number = by in layout.features and pd.api.types.is_numeric_dtype(values)
@@ -49,12 +53,13 @@ def groups(trial: Trial, column: str, by: str) -> Section:
     table, name = cohorts.cohorts(figures, grouped), layout.schema.name(by)
 
     if "payout" in table:
-        granted, experts, title = "payout", "expert_payout", "Payout a claim"
+        granted, experts, title = "payout", "expert_payout", "Mean payout"
         show = partial(money, currency=layout.schema.currency)
     else:
-        granted, experts, title = "prescribed", "granted", f"Mean prescription ({scale.unit})"
+        granted, experts, title = "prescribed", "granted", "Mean prescription"
+        title += f" ({scale.unit} from {scale.labels[0]})" * scale.is_text
         show = partial(on_scale, scale=scale)
-    panels = {granted: title, "gap": f"Above the experts ({scale.unit})", **_SHARES}
+    panels = {granted: title, "gap": f"Model minus experts ({scale.unit})", **_SHARES}
     shown = {
         "Group": table.index,
         "Claims": [number(claims) for claims in table["claims"]],
@@ -94,16 +99,19 @@ def _findings(figures: pd.DataFrame, grouped: pd.Categorical, scale: Scale) -> l
                 for group, mean in means.loc[sides.index[sides == side], figure].items()
             ]
             more = [f"{len(named) - _NAMED} more"] * (len(named) > _NAMED)
-            findings += [f"{opening} {listed(named[:_NAMED] + more)}."] if named else []
+            words = opening.format(lowest=scale.labels[0], highest=scale.labels[-1])
+            findings += [f"{words} {listed(named[:_NAMED] + more)}."] if named else []
     return findings
 
 
+@remembered
 def weakest(trial: Trial, column: str) -> Section:
     title, agrees = "Weak spots", trial.agrees(column)
     tests, passes = conditions(trial.held_out)
     table = weak_spots(passes, agrees)
+    table = table[table["confirmed"] | (table["agreement"] < agrees.mean())]
     if table.empty:
-        return Section(title, "The held-out claims are too few, or too rarely missed, to show a weak spot.")
+        return Section(title, "The held-out claims show no segment with more misses than the rest.")
     schema = trial.model.schema
     table["conditions"] = [
         " and ".join(test.describe(schema) for test in merged([tests[t] for t in each]))

@@ -4,13 +4,17 @@ import pandas as pd
 
 from eddss_core.card.section import Section, listed
 from eddss_core.evaluation.trial import Trial
+from eddss_core.model.remembering import remembered
 from eddss_core.model.training import Training
 from eddss_core.strategy.deciding import certificate_for
 from eddss_core.strategy.describing import describe
 from eddss_core.strategy.layers import is_hierarchical
 from eddss_core.wording import count, number, percent
 
+_COMMONEST = 3
 
+
+@remembered
 def data_used(trial: Trial) -> Section:
     model, schema = trial.model, trial.model.schema
     facts = {
@@ -21,8 +25,9 @@ def data_used(trial: Trial) -> Section:
     }
     for column, target in model.tuning.targets.items():
         shares = zip(target.scale.labels, target.prior, strict=True)
-        facts[f"Decisions on {schema.name(column)}"] = ", ".join(
-            f"{label} ({percent(share, 1)} of claims)" for label, share in shares if share
+        common = sorted(shares, key=lambda level: -level[1])[:_COMMONEST]
+        facts[f"{schema.name(column)}, most often"] = "\n".join(
+            f"{label} in {percent(share)} of claims" for label, share in common if share
         )
     facts["Features"] = ", ".join(map(schema.name, model.layout.features))
     left_out = dict.fromkeys(schema.ignore, "by choice") | dict(model.layout.left_out)
@@ -30,15 +35,16 @@ def data_used(trial: Trial) -> Section:
         "; ".join(f"{schema.name(column)}: {why}" for column, why in left_out.items()) or "Nothing"
     )
     facts["Training steered by"] = listed(_steering(trial, model.training) or ["Nothing"])
-    which = "newest" if schema.date else "randomly drawn"
+    which = "the newest" if schema.date else "drawn at random"
     return _facts(
         "Data used",
         f"The model learned from {count(model.trained_on)} with {count(len(model.layout.features), 'feature')}. "
-        f"The {number(len(model.tuning) + len(model.calibration))} {which} claims that could judge it were held out.",
+        f"Another {number(len(model.tuning) + len(model.calibration))}, {which}, were held out to judge it.",
         facts,
     )
 
 
+@remembered
 def strategy_used(trial: Trial) -> Section:
     """The strategy, under its certificate."""
     certificate = certificate_for(trial.model.tuning, trial.model.calibration, trial.strategy)

@@ -1,18 +1,22 @@
 """How good the model's decisions and probabilities are."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
+from eddss_core import wording
 from eddss_core.card.section import Section, listed, once, with_interval
 from eddss_core.charts.evidence import calibration_chart, trend_chart
 from eddss_core.charts.strategy import confusion_chart
 from eddss_core.evaluation import metrics, peers
-from eddss_core.evaluation.cohorts import NOT_GIVEN, cohorts, groups
+from eddss_core.evaluation.cohorts import NOT_GIVEN, cohorts, groups, payouts
 from eddss_core.evaluation.intervals import RISK, mean_interval, share_interval
 from eddss_core.evaluation.scorecard import METRICS, scorecard
 from eddss_core.evaluation.trial import Trial
+from eddss_core.model.remembering import remembered
 from eddss_core.progress import Progress, silent
-from eddss_core.strategy.doubt import wrong
+from eddss_core.strategy.doubt import pays, wrong
 from eddss_core.strategy.outcomes import outcome
 from eddss_core.wording import count, number, percent
 
@@ -41,15 +45,20 @@ def comparison(trial: Trial, column: str, with_peers: bool, *, progress: Progres
     table = pd.DataFrame({name: scorecard(target.actual, a.ranks, a.proba) for name, a in answers.items()})
     shown = table.apply(lambda row: row.map(METRICS[row.name].show), axis=1)
     shown.insert(0, "Measure", [f"{metric.title} ({metric.help})" for metric in METRICS.values()])
+    if pays(target):
+        missed = pd.DataFrame({name: _money_missed(trial, column, a.ranks) for name, a in answers.items()})
+        amounts = missed.map(partial(wording.money, currency=trial.model.schema.currency))
+        amounts["Measure"] = ["Paid too little (underpayment)", "Paid too much (overpayment)"]
+        table, shown = pd.concat([table, missed]), pd.concat([shown, amounts])
 
     hits = {name: (each.ranks == target.actual).astype(float) for name, each in answers.items()}
-    sides: dict[str, list[str]] = {"clearly ahead of": [], "too close to call with": [], "clearly behind": []}
+    sides: dict[str, list[str]] = {"clearly ahead of": [], "about level with": [], "clearly behind": []}
     for name in list(answers)[1:]:
         lead = pd.Series(hits[OURS] - hits[name])
         low, high = mean_interval(lead.mean(), lead.sem(), len(lead))
-        side = "clearly ahead of" if low > 0 else "clearly behind" if high < 0 else "too close to call with"
+        side = "clearly ahead of" if low > 0 else "clearly behind" if high < 0 else "about level with"
         sides[side].append(f"“{name}” ({percent(hits[name].mean(), 1)})")
-    standing = "; ".join(f"{side} {listed(names)}" for side, names in sides.items() if names)
+    standing = ", and ".join(f"{side} {listed(names)}" for side, names in sides.items() if names)
     return Section(
         "Against other ways to decide",
         f"On {trial.model.schema.name(column)}, the prescription is exactly the expert's decision in "
@@ -62,6 +71,15 @@ def comparison(trial: Trial, column: str, with_peers: bool, *, progress: Progres
     )
 
 
+def _money_missed(trial: Trial, column: str, ranks: np.ndarray) -> dict[str, float]:
+    """The sums that `ranks` would pay below and above the experts' decisions."""
+    gaps = payouts(trial.held_out, column, ranks) - payouts(
+        trial.held_out, column, trial.held_out[column].actual
+    )
+    return {"underpayment": (-gaps).clip(0).sum(), "overpayment": gaps.clip(0).sum()}
+
+
+@remembered
 def confusion(trial: Trial, column: str) -> Section:
     scale, counts = trial.held_out[column].scale, outcome(trial.held_out, trial.strategy).confusion[column]
     misses = counts - np.diag(counts.diagonal())
@@ -69,8 +87,11 @@ def confusion(trial: Trial, column: str) -> Section:
     if misses.any():
         expert, model = np.unravel_index(misses.argmax(), misses.shape)
         low, high = (percent(half(misses).sum() / counts.sum(), 1) for half in (np.tril, np.triu))
+        below, above = "are too low", "too high"
+        if scale.is_text:
+            below, above = f"err towards {scale.labels[0]}", f"towards {scale.labels[-1]}"
         verdict = (
-            f"{low} of prescriptions are too low, and {high} too high. The commonest miss is "
+            f"{low} of prescriptions {below}, and {high} {above}. The commonest miss is "
             f"{scale.labels[model]} where the expert chose {scale.labels[expert]} ({count(misses.max())})."
         )
     table = pd.DataFrame(counts, columns=[f"Prescribed {label}" for label in scale.labels])
@@ -79,17 +100,20 @@ def confusion(trial: Trial, column: str) -> Section:
     return Section("Where it differs", verdict, method, table, chart=confusion_chart(counts, scale))
 
 
+@remembered
 def calibration(trial: Trial, column: str) -> Section:
     target = trial.held_out[column]
     bins = metrics.reliability(target.actual, target.proba)
     bins["observed_low"], bins["observed_high"] = share_interval(bins["observed"], bins["claims"])
     low, high = share_interval(bins["observed"], bins["claims"], RISK / len(bins))
     gap = number(100 * metrics.calibration_error(target.actual, target.proba), 1)
-    verdict = f"Its chances are off by {gap} points on average, and nowhere by more than sampling explains."
+    verdict = (
+        f"Yes: its chances are off by {gap} points on average, and nowhere by more than sampling explains."
+    )
     if (beyond := ~bins["stated"].between(low, high)).any():
         worst = bins.loc[((bins["stated"] - bins["observed"]).abs() * bins["claims"])[beyond].idxmax()]
         verdict = (
-            f"Its chances are off by {gap} points on average. It is too "
+            f"Not everywhere: its chances are off by {gap} points on average. It is too "
             f"{'sure' if worst['stated'] > worst['observed'] else 'modest'} where it says about "
             f"{percent(worst['stated'], 1)}: there it is right on {percent(worst['observed'], 1)}."
         )
@@ -104,6 +128,7 @@ def calibration(trial: Trial, column: str) -> Section:
     )
 
 
+@remembered
 def over_time(trial: Trial, column: str) -> Section:
     from scipy.stats import fisher_exact
 

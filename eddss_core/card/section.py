@@ -37,7 +37,9 @@ class Section:
         return "-".join(re.findall(r"\w+", self.title.lower()))
 
 
-_results = remembered(lambda owner: {})
+@remembered
+def _results(owner: object) -> dict[object, Any]:
+    return {}
 
 
 def once(work: Work) -> Work:

@@ -10,6 +10,7 @@ from eddss_core.evaluation.metrics import steps
 from eddss_core.evaluation.novel import NOVELTY, spotting
 from eddss_core.evaluation.rejection import rejection_ratio
 from eddss_core.evaluation.trial import Trial
+from eddss_core.model.remembering import remembered
 from eddss_core.progress import Progress, silent
 from eddss_core.strategy.routing import DOUBTS
 from eddss_core.uncertainty.decomposition import FORMS, decompose
@@ -33,8 +34,10 @@ NOTHING_TO_FIND = Section(
 contests = once(contest.contests)
 
 
-def ratios(found: dict[str, Contest], goal: str) -> Section:
+@remembered
+def ratios(trial: Trial, goal: str) -> Section:
     """The rejection ratios for all goals, in the order of one of them."""
+    found = contests(trial)
     title, order = "How well each measure finds the misses", found[goal].ratios.index
     table = pd.DataFrame(index=order)
     for name, each in found.items():
@@ -50,7 +53,7 @@ def ratios(found: dict[str, Contest], goal: str) -> Section:
         title,
         f"From 0 for guessing to 1 for hindsight, the best is {listed(bests)}.",
         "Prediction-rejection ratios for errors, MAE and MSE, with 95 % bootstrap intervals. A claim counts by "
-        "its most doubtful target, as in routing. The dotted line is the ranking in use.",
+        "its most doubtful target, as in routing. The dotted line is the active strategy’s measure.",
         table.reset_index(names="measure"),
         pd.DataFrame({"Measure": table.index, **shown}),
         interval_chart(table, panels, {name: each.in_use for name, each in found.items()}),
@@ -63,7 +66,8 @@ def extremes(found: Contest) -> list[str]:
     return list(ends.index[ends != found.in_use])
 
 
-def curves(found: Contest, goal: str, measures: list[str]) -> Section:
+@remembered
+def curves(found: Contest, goal: str, *measures: str) -> Section:
     removed = 1 - found.curves.asof(_REVIEWED + 1e-9) / found.curves.iloc[0]
     verdict = (
         f"Reviewing the most doubtful {percent(_REVIEWED)} of claims removes {percent(removed[IN_USE])} of "
@@ -82,6 +86,7 @@ def curves(found: Contest, goal: str, measures: list[str]) -> Section:
     )
 
 
+@remembered
 def rank_test(found: Contest, goal: str) -> Section:
     title, test = "Are the differences real?", found.test
     if test is None:
@@ -111,17 +116,20 @@ def recommendation(found: Contest, goal: str) -> Section:
     best, ratio, aim = f"“{_TITLES[found.best]}”", found.ratios["ratio"].iloc[0], GOALS[goal].lower()
     scores = f"{ratio:.2f} against {found.in_use:.2f}"
     if found.clearly_better:
-        verdict = f"To catch {aim}, rank claims by {best}: it scores {scores} for the ranking in use."
+        verdict = (
+            f"To catch {aim}, rank claims by {best}: it scores {scores} for the active strategy’s measure."
+        )
     elif ratio > found.in_use:
-        verdict = f"To catch {aim}, keep the ranking in use. {best} leads by no more than chance ({scores})."
+        verdict = f"To catch {aim}, keep the active strategy’s measure. {best} leads by no more than chance ({scores})."
     else:
-        verdict = f"To catch {aim}, keep the ranking in use: no measure does better on these claims."
+        verdict = f"To catch {aim}, keep the active strategy’s measure: no other does better on these claims."
     method = "A change is advised where the paired bootstrap lead holds at 95 %, allowing for the choice among all."
     if found.best in MEASURES:
         method += f" {_TITLES[found.best]}: {MEASURES[found.best].help}"
     return Section("Recommendation", verdict, method)
 
 
+@remembered
 def parts(trial: Trial, column: str, form: str = DEFAULT) -> Section:
     """The table has a row for each tuning claim, in their order."""
     claims = pd.DataFrame(decompose(trial.held_out[column].members, form)._asdict())

@@ -26,7 +26,7 @@ def force_plot(snapshot: Snapshot, target: TargetSnapshot) -> go.Figure:
     """Raising facts push from the left and lowering ones from the right. They meet at the prescription."""
     ranked, scale = reasons(snapshot, target), target.scale
     meeting = float(scale.values[target.prescribed])
-    traces, bars = [], []
+    traces, bars = [], list[tuple[float, str, str, float]]()
     edges = [target.base, *scale.values[max(target.prescribed - 1, 0) : target.prescribed + 2]]
     for sign, colour in ((1, FOR), (-1, AGAINST)):
         labels, effects = _lumped([reason for reason in ranked if sign * reason.effect > 0], 3)
@@ -48,7 +48,7 @@ def force_plot(snapshot: Snapshot, target: TargetSnapshot) -> go.Figure:
         edges += list(starts)
     low, length = min(edges), np.ptp(edges)
     below = sorted(bar[:3] for bar in bars if abs(bar[3]) >= _LABELLED * length)
-    above = sorted([(meeting, _recommended(target), NEUTRAL), (target.base, _typical(target), NEUTRAL)])
+    above = sorted([(meeting, _prescribed(target), NEUTRAL), (target.base, _typical(target), NEUTRAL)])
     # Labels run to the right, so the axis leaves each of them room there.
     room = [(x - low) / max(1 - len(label) / _LETTERS_ACROSS, 0.4) for x, label, _ in above + below]
     top, bottom = 30 + _LINE * len(above), -24 - _LINE * len(below)
@@ -91,7 +91,7 @@ def decision_plot(snapshot: Snapshot, target: TargetSnapshot) -> go.Figure:
     names = [
         f"{short(label)}  <b>{effect_text(e, scale)}</b>" for label, e in zip(labels, effects, strict=True)
     ]
-    names = [_typical(target), *names, _recommended(target)]
+    names = [_typical(target), *names, _prescribed(target)]
     low, high = min(scale.values[0], path.min()), max(scale.values[-1], path.max())
     pad = 0.04 * (high - low)
     return figure(
@@ -133,7 +133,7 @@ def probability_chart(target: TargetSnapshot) -> go.Figure:
     labels[target.prescribed] = f"<b>▲ {labels[target.prescribed]}</b>"
     return figure(
         *bars,
-        x=f"{target.name}: an expert's decision (▲ recommended)",
+        x=f"{target.name}: an expert's decision (▲ prescribed)",
         y="Chance (%)",
         height=230,
         barmode="overlay",
@@ -172,8 +172,8 @@ def _typical(target: TargetSnapshot) -> str:
     return f"Typical claim: {short(position_text(target.base, target.scale), 28)}"
 
 
-def _recommended(target: TargetSnapshot) -> str:
-    return f"<b>Recommended: {short(target.label(target.prescribed), 28)}</b>"
+def _prescribed(target: TargetSnapshot) -> str:
+    return f"<b>Prescribed: {short(target.label(target.prescribed), 28)}</b>"
 
 
 def _callouts(marks: Sequence[tuple[float, str, str]], side: int) -> list[dict[str, Any]]:

@@ -1,5 +1,7 @@
 """Charts of what each feature does over many claims. Every claim is in the picture, whatever its value."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -19,9 +21,7 @@ def beeswarm(
     traces = []
     for row, (name, effect) in enumerate(effects.items()):
         values = fields[name]
-        place = (
-            values.rank(pct=True) if pd.api.types.is_numeric_dtype(values) else np.full(len(values), np.nan)
-        )
+        place = _place(values) if pd.api.types.is_numeric_dtype(values) else np.nan
         dots = pd.DataFrame(
             {"x": effect, "y": row + _spread(effect, np.ptp(effects.to_numpy())), "place": place}
         )
@@ -30,7 +30,10 @@ def beeswarm(
     legend = {"tickvals": [0, 1], "ticktext": ["Low value", "High value"], "thickness": 8, "outlinewidth": 0}
     scale = {"colorscale": _LOW_TO_HIGH, "cmin": 0, "cmax": 1, "colorbar": legend}
     numbers, others = dots[dots["place"].notna()], dots[dots["place"].isna()]
-    layout = named_rows(pd.Index(names)) | {"height": 110 + 30 * effects.shape[1], "showlegend": True}
+    layout: dict[str, Any] = named_rows(pd.Index(names)) | {
+        "height": 110 + 26 * effects.shape[1],
+        "showlegend": True,
+    }
     return figure(
         _dots(numbers, numbers["x"], {"color": numbers["place"], **scale}, showlegend=False),
         _dots(others, others["x"], {"color": NEUTRAL}, name="A category, or not given"),
@@ -72,7 +75,7 @@ def category_dependence(effect: pd.Series, groups: pd.Categorical, words: pd.Ser
     """The effects in a row for each group of values."""
     spread = effect.groupby(groups.codes).transform(_spread, np.ptp(effect))
     dots = pd.DataFrame({"x": effect, "y": groups.codes + spread, "text": words.map(literal)})
-    layout = named_rows(groups.categories) | {"height": 130 + 28 * len(groups.categories)}
+    layout: dict[str, Any] = named_rows(groups.categories) | {"height": 130 + 28 * len(groups.categories)}
     return figure(_dots(dots, effect, _by_sign(effect)), x=f"Effect ({unit})", **layout)
 
 
@@ -87,6 +90,12 @@ def _dots(dots: pd.DataFrame, effect: pd.Series, marker: dict[str, object], **op
         hovertemplate=_HOVER,
         **options,
     )
+
+
+def _place(values: pd.Series) -> pd.Series:
+    """From 0 for the lowest value to 1 for the highest, however many claims share them."""
+    ranks = values.rank(method="dense")
+    return (ranks - 1) / max(ranks.max() - 1, 1)
 
 
 def _by_sign(effect: pd.Series) -> dict[str, object]:

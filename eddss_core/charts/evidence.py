@@ -29,10 +29,11 @@ def bar_chart(values: pd.Series, title: str, base: float = 0, muted: Any = False
         orientation="h",
         marker_color=np.where(np.broadcast_to(muted, len(values)), NEUTRAL, FOR),
         text=[f"{value:.2f}" for value in values],
-        textposition="auto",
+        textposition="outside",
+        cliponaxis=False,
         hoverinfo="skip",
     )
-    return figure(bars, x=title, **named_rows(values.index))
+    return figure(bars, x=title, margin={"r": 40}, **named_rows(values.index))
 
 
 def interval_chart(
@@ -42,7 +43,7 @@ def interval_chart(
 
     `guides` are drawn as dotted lines, and the columns in `shares` as percentages.
     """
-    traces, axes = [], {}
+    traces, axes = [], dict[str, Any]()
     for place, (column, title) in enumerate(panels.items()):
         number, digits = place + 1 if place else "", ".1%" if column in shares else ".2f"
         traces += [
@@ -114,13 +115,21 @@ def trend_chart(periods: pd.DataFrame) -> go.Figure:
         customdata=periods["claims"],
         hovertemplate="%{x}: %{y:.1%} of %{customdata:,} claims<extra></extra>",
     )
-    axes = {"xaxis": {"type": "category", "nticks": 8}, "yaxis": {"tickformat": ".0%"}}
-    return figure(line, x="Date of the claim", y="Agreement with the experts", **axes)
+    return figure(
+        line,
+        x="Date of the claim",
+        y="Agreement with the experts",
+        height=260,
+        xaxis={"type": "category", "nticks": 8},
+        yaxis={"tickformat": ".0%"},
+    )
 
 
 def curve_chart(curves: pd.DataFrame, x: str, y: str, guides: int = 0, **layout: Any) -> go.Figure:
     """A line for each column over the index. The last `guides` of them are grey yardsticks."""
-    styles = [{}] * (curves.shape[1] - guides) + [_GUIDE, {**_GUIDE, "dash": "dash"}][:guides]
+    styles = [dict[str, object]()] * (curves.shape[1] - guides) + [_GUIDE, {**_GUIDE, "dash": "dash"}][
+        :guides
+    ]
     lines = [
         go.Scatter(x=curves.index, y=values, name=literal(name), mode="lines", line=style)
         for (name, values), style in zip(curves.items(), styles, strict=True)

@@ -1,6 +1,7 @@
 """The same figures for each group of claims, with intervals."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from eddss_core.data.spelling import as_text
 from eddss_core.evaluation.intervals import RISK, mean_interval, share_interval
 from eddss_core.evaluation.trial import Trial
+from eddss_core.model.forecast import Forecast
 from eddss_core.strategy.doubt import pays
 from eddss_core.strategy.outcomes import money
 
@@ -69,11 +71,14 @@ def by_claim(trial: Trial, column: str) -> pd.DataFrame:
         "gap": prescribed - granted,
     }
     if pays(target):
-        position = [name for name, each in trial.held_out.targets.items() if pays(each)].index(column)
-        experts = {name: each.actual for name, each in trial.held_out.targets.items()}
-        figures["payout"] = money(trial.held_out, decisions.ranks)[position]
-        figures["expert_payout"] = money(trial.held_out, experts)[position]
+        figures["payout"] = payouts(trial.held_out, column, decisions.ranks[column])
+        figures["expert_payout"] = payouts(trial.held_out, column, target.actual)
     return pd.DataFrame(figures, dtype=float)
+
+
+def payouts(claims: Forecast, column: str, ranks: np.ndarray) -> np.ndarray:
+    """What `ranks` would pay on each claim, for one target that pays."""
+    return money(replace(claims, targets={column: claims[column]}), {column: ranks})[0]
 
 
 def cohorts(figures: pd.DataFrame, by: pd.Categorical) -> pd.DataFrame:

@@ -42,10 +42,16 @@ def certainty(snapshot: Snapshot, target: TargetSnapshot) -> Certainty:
 
 
 def doubt_drivers(snapshot: Snapshot, target: TargetSnapshot, effects: Iterable[float]) -> list[Fact]:
-    """The facts that add most to the uncertainty, given their `effects` on it. None on a sure claim."""
-    if max(target.proba) >= _WORDS[0][0]:
+    """The facts that add most to the uncertainty, given their `effects` on it. None where experts agree.
+
+    The request is left out: a high one only leaves more levels to choose from.
+    """
+    if max(target.proba) >= _WORDS[1][0]:
         return []
-    ranked = sorted(zip(effects, snapshot.facts, strict=True), key=lambda pair: -pair[0])
+    pairs = zip(effects, snapshot.facts, strict=True)
+    ranked = sorted(
+        (pair for pair in pairs if pair[1].column != target.request_column), key=lambda pair: -pair[0]
+    )
     return [fact for effect, fact in ranked[:3] if effect >= max(0.01, 0.1 * target.uncertainty)]
 
 

@@ -93,7 +93,7 @@ class _Search:
         (self.fields,) = claim.fields.to_dict("records")
         self.rank = int(prescribed_ranks(claim[target], claim.fields, strategy)[0])
 
-    def options(self) -> dict[str, Sequence[Any]]:
+    def options(self) -> dict[str, list[Any]]:
         """The values to try for the fields that matter most. A blank stays blank: it has no distance."""
         guarded = [test.column for guardrail in self.strategy.guardrails for test in guardrail.when]
         weightiest = sensitivity(self.model, self.claim.fields, self.target).sort_values(ascending=False)

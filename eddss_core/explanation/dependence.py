@@ -43,6 +43,14 @@ class Dependence:
         known = self.ordered[column]
         return (known.searchsorted(values) + known.searchsorted(values, "right")) / (2 * len(known))
 
+    def step(self, column: str) -> float:
+        """A round amount by which to vary a number: a small part of its spread, and no finer than its values."""
+        values = np.unique(self.ordered.get(column, []))
+        if len(values) < 2:
+            return 1.0
+        spread = np.ptp(np.quantile(values, [0.25, 0.75]))
+        return 10.0 ** int(np.floor(np.log10(max(spread / 10, np.diff(values).min())) + 1e-9))
+
     def follow(self, claim: Fields, changes: Fields) -> dict[str, Any]:
         """The other fields that must change with `changes`, and their new values."""
         new = dict(changes)
@@ -75,7 +83,7 @@ class Dependence:
             spans = past[related].groupby(past_tenth)
             low, high = (ends.reindex(tenth).to_numpy() for ends in (spans.min(), spans.max()))
             odd += [now[related] < low, now[related] > high]
-        return ~np.hstack(odd).any(axis=1)
+        return np.logical_not(np.hstack(odd).any(axis=1))
 
     def _in_step(self, claim: Fields, column: str, value: float) -> dict[str, float]:
         moved = {}
@@ -119,7 +127,7 @@ def learn_dependence(past: pd.DataFrame, free: set[str | None]) -> Dependence:
     varied = numbers[[c for c in numbers if c not in free and ordered[c][0] < ordered[c][-1]]]
     totals = _totals(varied)
     matrix = varied.drop(columns=list(totals)).rank().corr(min_periods=_LEAST_CLAIMS)
-    correlations = {column: {} for column in ordered} | {
+    correlations = {column: dict[str, float]() for column in ordered} | {
         column: row[row.abs() >= _RELATED].drop(column, errors="ignore").to_dict()
         for column, row in matrix.items()
     }

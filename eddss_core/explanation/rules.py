@@ -94,7 +94,7 @@ def _search(passes: np.ndarray, alike: np.ndarray, caution: float) -> tuple[floa
         return (hits + caution**2 / 2 - spread) / (covered + caution**2)
 
     packed, wanted = np.packbits(passes, axis=1), np.packbits(alike)
-    best: tuple[float, tuple[int, ...]] = float(assured(alike.sum(), np.int64(len(alike)))), ()
+    best: tuple[float, tuple[int, ...]] = float(assured(alike.sum(), np.array(len(alike)))), ()
     beam: list[tuple[int, ...]] = [()]
     for length in range(1, MOST_CONDITIONS + 1):
         scored = {}

@@ -50,11 +50,9 @@ class Precedents:
         The distance is Gower's, on the quantiles of numbers, with each field weighted by how much it moves
         this claim's expected decisions.
         """
-        weights = sum(
-            sensitivity(self.model, claim.fields, column) / np.ptp(target.scale.values)
-            for column, target in claim.targets.items()
-        )
-        weights += 1e-6
+        weights = pd.Series(1e-6, claim.fields.columns)
+        for column, target in claim.targets.items():
+            weights += sensitivity(self.model, claim.fields, column) / np.ptp(target.scale.values)
         distance = sum(weight * self._gaps(claim, column, slice(None)) for column, weight in weights.items())
         nearest = np.argsort(distance, kind="stable")[: count + 1]
         nearest = nearest[self._ids[nearest] != claim.ids[0]][:count]

@@ -26,7 +26,7 @@ class Reason:
 
 @dataclass(frozen=True)
 class DecisionLogic:
-    """What was asked, what is recommended, and the facts on each side, the weightiest first."""
+    """What was asked, what is prescribed, and the facts on each side, the weightiest first."""
 
     verdict: str
     notes: tuple[str, ...]
@@ -44,9 +44,12 @@ def reasons(snapshot: Snapshot, target: TargetSnapshot) -> list[Reason]:
 
 
 def plain_list(snapshot: Snapshot, target: TargetSnapshot) -> tuple[list[Reason], list[Reason]]:
-    """The raising facts from the 85th percentile of effects up, and the lowering ones from the 15th down."""
+    """The raising facts from the 85th percentile of effects up, and the lowering ones from the 15th down.
+
+    Effects that would read as zero are left out.
+    """
     low, high = np.quantile(target.contributions, [0.15, 0.85])
-    ranked = reasons(snapshot, target)
+    ranked = [reason for reason in reasons(snapshot, target) if round(reason.effect, _digits(target.scale))]
     return (
         [reason for reason in ranked if reason.effect > 0 and reason.effect >= high],
         [reason for reason in ranked if reason.effect < 0 and reason.effect <= low],
@@ -113,15 +116,15 @@ def _digits(scale: Scale) -> int:
 def _verdict(target: TargetSnapshot) -> str:
     prescribed = target.label(target.prescribed)
     if target.requested is None:
-        return f"The recommendation is {prescribed}."
+        return f"The prescription is {prescribed}."
     if target.requested == 0:
         return f"The request allows no more than {prescribed}."
     asked = f"The request is for {target.label(target.requested)}"
     if target.prescribed == target.requested:
-        return f"{asked}, and the recommendation is to grant it."
+        return f"{asked}, and the prescription is to grant it."
     if target.prescribed == 0 and target.scale.is_percent:
-        return f"{asked}; the recommendation is to refuse it."
-    return f"{asked}; the recommendation is {prescribed}."
+        return f"{asked}; the prescription is to refuse it."
+    return f"{asked}; the prescription is {prescribed}."
 
 
 def _notes(target: TargetSnapshot, raising: bool, lowering: bool) -> list[str]:

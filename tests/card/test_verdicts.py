@@ -31,7 +31,7 @@ def test_a_group_that_experts_treat_better_than_the_model_does_is_named(trial):
     verdict = fairness.groups(
         with_experts(trial, np.where(favoured, target.cap, ranks)), COLUMN, "assessor"
     ).verdict
-    assert "stricter than elsewhere with “A03”" in verdict
+    assert "leans further towards 0 % for “A03”" in verdict
     assert "agrees less often on “A03”" in verdict
     assert "agrees less" not in fairness.groups(with_experts(trial, ranks), COLUMN, "assessor").verdict
 
@@ -59,6 +59,22 @@ def test_chances_are_called_honest_only_if_experts_decide_by_them(trial):
         (drawn[::-1], "too sure"),
     ]:
         assert words in quality.calibration(with_experts(trial, actual), COLUMN).verdict
+
+
+def test_money_missed_is_summed_on_each_side(trial):
+    target = trial.held_out[COLUMN]
+    gaps = (trial.decisions.ranks[COLUMN] - target.actual) / 10 * target.amount
+    ours = quality.comparison(replace(trial, source=None), COLUMN, False).table.set_index("metric")[
+        quality.OURS
+    ]
+    assert ours["underpayment"] == pytest.approx(-gaps[gaps < 0].sum())
+    assert ours["overpayment"] == pytest.approx(gaps[gaps > 0].sum())
+
+
+def test_every_level_that_experts_chose_has_a_typical_claim(trial):
+    target = trial.held_out[COLUMN]
+    levels = [target.scale.labels[rank] for rank in np.unique(target.actual)]
+    assert drivers.typical(trial, COLUMN).table["Decision"].tolist() == levels
 
 
 def test_misses_are_told_apart_by_direction(trial):

@@ -94,7 +94,7 @@ def test_panels_cope_with_a_text_scale_blanks_and_markup():
     app = opened(model, claims[claims.Claim == MARKUP].iloc[[0]].assign(Fact=np.nan), claims)
     for panel in PANELS:
         choose(app, panel)
-        cells = [cell for table in app.table for cell in table.value.to_numpy().ravel()]
-        assert not any("![](" in text for text in [*cells, *(e.value for e in [*app.markdown, *app.caption])])
+        assert not any("![](" in element.value for element in [*app.markdown, *app.caption])
+        assert not any("<b>$x$" in element.proto.body for element in app.get("html"))
     assert "%" not in words(choose(app, "Tipping points"))
     assert f"from {MARKUP} towards good" in words(app)

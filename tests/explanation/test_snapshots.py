@@ -82,7 +82,7 @@ def test_the_card_says_a_split_first_and_automation_only_in_that_stage(made):
 def test_the_report_shows_the_decision_and_copes_without_any_effect(made):
     report = claim_report(made(effects=(0, 0, 0, 0, 0)), {"parts": 100}, {"Reason": "Loyal customer"})
     body = report.partition("<body>")[2]
-    assert all(words in body for words in ("in place of the recommended 50 %", "840.50 €", "Loyal customer"))
+    assert all(words in body for words in ("in place of the prescribed 50 %", "840.50 €", "Loyal customer"))
     assert body.count("Plotly.newPlot") == 3
 
 

@@ -19,7 +19,7 @@ def read_out(snapshot):
 
 def test_the_decision_logic_sets_the_weighty_facts_against_the_request(made):
     assert read_out(made()) == (
-        "The request is for 100 %; the recommendation is 50 %. "
+        "The request is for 100 %; the prescription is 50 %. "
         "Speaks for the request – Age: 30; Plan: Extended. Speaks for less – Mileage: 90,000; Service: No."
     )
 
@@ -27,15 +27,15 @@ def test_the_decision_logic_sets_the_weighty_facts_against_the_request(made):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"prescribed": 2}, "The request is for 100 %, and the recommendation is to grant it."),
+        ({"prescribed": 2}, "The request is for 100 %, and the prescription is to grant it."),
         (
             {"prescribed": 0},
             "to refuse it. Speaks for the request – Age: 30; Plan: Extended. Speaks against it",
         ),
-        ({"requested": None}, "The recommendation is 50 %. Speaks for more – Age"),
+        ({"requested": None}, "The prescription is 50 %. Speaks for more – Age"),
         (
             {**GRADES, "effects": STEPS},
-            "The recommendation is B. Points towards C – Age: 30; Plan: Extended.",
+            "The prescription is B. Points towards C – Age: 30; Plan: Extended.",
         ),
         ({**GRADES, "levels": (1, 2.5, 4), "effects": STEPS}, "Points towards 1 – Mileage"),
         ({"effects": (0, 0.3, 0, 0, -0.3)}, "No fact sets this claim apart"),
@@ -71,7 +71,7 @@ def test_the_plain_list_keeps_the_outer_percentiles(made):
         ["Age"],
         ["Mileage"],
     ]
-    snapshot = made(effects=(5, 4, 3, 2, 1))
+    snapshot = made(effects=(5, 4, 3, 2, -0.2))
     assert plain_list(snapshot, snapshot["parts"])[1] == []
 
 
@@ -106,9 +106,12 @@ def test_certainty_in_words(made, changes, part, words):
 
 
 def test_only_facts_that_add_doubt_are_blamed_for_it(made):
-    snapshot = made()
-    blamed = doubt_drivers(snapshot, snapshot["parts"], [0.05, -0.3, 0.001, 0.2, 0])
-    assert [fact.name for fact in blamed] == ["Service", "Age"]
+    def blamed(snapshot):
+        return [fact.name for fact in doubt_drivers(snapshot, snapshot["parts"], [0.05, -0.3, 0.001, 0.2, 0])]
+
+    assert blamed(made(proba=(0.2, 0.6, 0.2))) == ["Service", "Age"]
+    assert blamed(made(proba=(0.2, 0.6, 0.2), request_column="service")) == ["Age"]
+    assert blamed(made(proba=(0.05, 0.9, 0.05))) == []
 
 
 def test_the_dealer_text_cites_only_cleared_facts(made):

@@ -13,7 +13,7 @@ from eddss_core.explanation.counterfactuals import (
     counterfactuals,
     fixed_by_default,
 )
-from eddss_core.explanation.dependence import differ
+from eddss_core.explanation.dependence import dependence, differ
 from eddss_core.explanation.snapshot import Snapshot, TargetSnapshot
 from eddss_core.explanation.text import reasons
 from eddss_core.explanation.what_if import what_if
@@ -42,7 +42,7 @@ def show_what_if(
         if differ(value, fields[column]):
             changes[column] = value
     if not changes:
-        st.caption("Change a value to see what would be recommended. Nothing here is recorded.")
+        st.caption("Change a value to see what would be prescribed. Nothing here is recorded.")
         return
     changed, followed = what_if(model, claim, changes)
     (other,) = snapshots(model, changed, strategy, preview=preview)
@@ -69,7 +69,8 @@ def _input(model: Model, column: str, value: Any, key: str) -> Any:
         return st.selectbox(label, options, format_func=lambda v: "not given" if v is None else v, key=key)
     if layout.kinds[column] == "date":
         label += " (days before the claim)" if layout.schema.date else " (days since 2000)"
-    return st.number_input(label, value=value, step=1.0, format="%g", placeholder="not given", key=key)
+    step = dependence(model).step(column)
+    return st.number_input(label, value=value, step=step, format="%g", placeholder="not given", key=key)
 
 
 def show_counterfactuals(snapshot: Snapshot, model: Model, claim: Forecast, strategy: Strategy) -> None:

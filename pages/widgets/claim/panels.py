@@ -15,6 +15,7 @@ from eddss_core.explanation.similar import Precedents
 from eddss_core.explanation.snapshot import Snapshot
 from eddss_core.model.forecast import OPEN, Forecast
 from eddss_core.model.model import Model
+from eddss_core.reporting import table_html
 from eddss_core.strategy.strategy import Strategy
 from pages.widgets.claim.changes import show_counterfactuals, show_what_if
 from pages.widgets.claim.view import Panels, bullets, show_certainty
@@ -69,28 +70,20 @@ def _similar(snapshot: Snapshot, model: Model, claim: Forecast, history: Callabl
         return
     same = sum(all(past.ranks[t.column] == t.prescribed for t in snapshot.targets) for past in found)
     st.markdown(
-        f"**{same} of the {wording.count(len(found), 'most similar past claim')}** ended as recommended here.",
+        f"**{same} of the {wording.count(len(found), 'most similar past claim')}** ended as prescribed here.",
         help="Claims are compared on the facts that matter for this one. A reviewed decision replaces the first.",
     )
     own, rows = {fact.column: fact.value for fact in snapshot.facts}, []
     for past in found:
-        granted = {
-            t.name: wording.MISSING if (r := past.ranks[t.column]) == OPEN else t.label(r)
+        granted = [
+            wording.MISSING if (rank := past.ranks[t.column]) == OPEN else t.label(rank)
             for t in snapshot.targets
-        }
-        differences = [
-            literal(f"{fact} (here {own[fact.column]})") for fact in facts(model, past.differences)
         ]
-        date = f"  \n:gray[{past.date:%Y-%m-%d}]" if past.date else ""
-        rows.append(
-            [
-                literal(past.claim_id) + date,
-                *map(literal, granted.values()),
-                "  \n".join(differences) or "Hardly at all",
-            ]
-        )
-    header = ["Claim", *(literal(target.name) for target in snapshot.targets), "How it differs"]
-    st.table(pd.DataFrame(rows, columns=header), border="horizontal", hide_index=True)
+        differences = [f"{fact} (here {own[fact.column]})" for fact in facts(model, past.differences)]
+        date = f"\n{past.date:%Y-%m-%d}" if past.date else ""
+        rows.append([past.claim_id + date, *granted, "\n".join(differences) or "Hardly at all"])
+    header = ["Claim", *(target.name for target in snapshot.targets), "How it differs"]
+    st.html(table_html(pd.DataFrame(rows, columns=header)))
 
 
 def _rule(snapshot: Snapshot, model: Model, claim: Forecast, strategy: Strategy) -> None:
@@ -101,10 +94,10 @@ def _rule(snapshot: Snapshot, model: Model, claim: Forecast, strategy: Strategy)
             st.markdown(f"**{literal(level)}.** No short rule sets such claims apart from the others.")
             continue
         how_often = "usually" if rule.precision >= 0.8 else "often" if rule.precision >= 0.5 else "sometimes"
-        st.markdown(bullets(f"{level} is {how_often} recommended when", rule.conditions(model.schema)))
+        st.markdown(bullets(f"{level} is {how_often} prescribed when", rule.conditions(model.schema)))
         st.caption(
             f"Checked on {wording.count(rule.covered, 'past claim')} that the rule covers: "
-            f"{wording.percent(rule.precision)} get this recommendation, and experts decided so on "
+            f"{wording.percent(rule.precision)} get this prescription, and experts decided so on "
             f"{wording.percent(rule.decided / rule.covered)}.",
             help="The rule's precision on held-out claims. It sums the model up; the model does not follow it.",
         )

@@ -37,7 +37,7 @@ def show_papers(
     # Keyed on the draft, so that an edit never outlives the decision that it was written for.
     text = st.text_area("Text for the claimant", draft, height="content", key=f"letter {draft}")
     if dict(decision) != snapshot.prescribed:
-        st.caption("The decision differs from the recommendation. Add your own grounds where it does.")
+        st.caption("The decision differs from the prescription. Add your own grounds where it does.")
     elif not cleared:
         st.caption("The text gives no grounds, as a specialist has not yet cleared any fact for claimants.")
     st.download_button("Download text", text, f"{name}.txt", on_click="ignore", icon=":material/download:")

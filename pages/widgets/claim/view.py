@@ -26,7 +26,7 @@ def show_claim(snapshot: Snapshot, *, automation: bool = False) -> None:
 @st.fragment
 def show_details(snapshot: Snapshot, more: Panels | None = None, key: str = "claim") -> None:
     """A row of panels: those that the snapshot fills, and `more`. The choice stays from claim to claim."""
-    panels = {
+    panels: Panels = {
         "Charts": partial(_charts, snapshot, key),
         "How sure": partial(show_certainty, snapshot, key),
         "All facts": partial(_facts, snapshot),
@@ -42,7 +42,7 @@ def _charts(snapshot: Snapshot, key: str) -> None:
     for target in snapshot.targets:
         st.markdown(
             f"**{literal(target.name)}: from a typical claim to this one**",
-            help="Each bar is a fact's Shapley value: how far it moves the recommendation, compared with "
+            help="Each bar is a fact's Shapley value: how far it moves the prescription, compared with "
             "typical past claims. Blue raises it, and orange lowers it. The upper chart is a force plot, "
             "and the lower one a decision plot.",
         )
@@ -80,4 +80,8 @@ def _facts(snapshot: Snapshot) -> None:
     for target in snapshot.targets:
         table[f"Effect on {target.name}"] = target.contributions
     effect = st.column_config.NumberColumn(format="%+.2f")
-    st.dataframe(table, hide_index=True, column_config=dict.fromkeys(table.columns[2:], effect))
+    weight = table.iloc[:, 2:].abs().sum(axis=1)
+    table = table.loc[weight.sort_values(ascending=False, kind="stable").index]
+    st.dataframe(
+        table, height="content", hide_index=True, column_config=dict.fromkeys(table.columns[2:], effect)
+    )

@@ -34,8 +34,9 @@ def show_drivers(trial: Trial, column: str) -> None:
         show_section(drivers.importance(trial, column))
     with right:
         show_section(drivers.directions(trial, column))
-    feature = st.selectbox("Look at one feature", features, format_func=trial.model.schema.name, width=360)
-    show_section(drivers.dependence(trial, column, feature))
+    heading = st.container()
+    feature = st.selectbox("Feature", features, format_func=trial.model.schema.name, width=360)
+    show_section(drivers.dependence(trial, column, feature), heading)
     show_section(in_background(drivers.rules, trial, column))
     show_section(drivers.typical(trial, column))
 

@@ -17,7 +17,7 @@ from pages.widgets.text import literal
 
 def show_uncertainty(trial: Trial, column: str) -> None:
     if found := in_background(uncertainty.contests, trial):
-        _measures(found)
+        _measures(trial, found)
     else:
         show_section(uncertainty.NOTHING_TO_FIND)
     left, right = st.columns(2, gap="large")
@@ -27,24 +27,23 @@ def show_uncertainty(trial: Trial, column: str) -> None:
         show_section(in_background(uncertainty.forms, trial, column))
 
 
-def _measures(found: dict[str, Contest]) -> None:
+def _measures(trial: Trial, found: dict[str, Contest]) -> None:
     goals = list(found)
-    goal = st.segmented_control(
-        "What should review catch?", goals, default=goals[0], format_func=uncertainty.GOALS.get, required=True
+    goal = st.radio(
+        "What should review catch?", goals, format_func=uncertainty.GOALS.__getitem__, horizontal=True
     )
     with st.container(border=True):
         show_section(uncertainty.recommendation(found[goal], goal))
         if SPECIALIST in session.roles():
             _apply(found[goal])
-    show_section(uncertainty.ratios(found, goal))
+    show_section(uncertainty.ratios(trial, goal))
     left, right = st.columns(2, gap="large")
     with left:
-        above = st.container()
+        heading = st.container()
         drawn = st.multiselect(
-            "Curves to draw", CANDIDATES, uncertainty.extremes(found[goal]), format_func=DOUBTS.get
+            "Curves to draw", CANDIDATES, uncertainty.extremes(found[goal]), format_func=DOUBTS.__getitem__
         )
-        with above:
-            show_section(uncertainty.curves(found[goal], goal, drawn))
+        show_section(uncertainty.curves(found[goal], goal, *drawn), heading)
     with right:
         show_section(uncertainty.rank_test(found[goal], goal))
 
@@ -56,7 +55,7 @@ def _apply(found: Contest) -> None:
         st.caption(f"{whose} ranks claims by “{title}”. The Automation page shows the effect.")
         return
     st.button(
-        f"Rank by “{title}” in the draft",
+        f"{'Rank by' if found.clearly_better else 'Still try'} “{title}” in the draft",
         type="primary" if found.clearly_better else "secondary",
         help=None
         if isinstance(draft.routing, Ranked)
@@ -67,13 +66,15 @@ def _apply(found: Contest) -> None:
 
 def _claims(trial: Trial, column: str) -> None:
     """The scatter of claims. Picking one gives a link to it."""
-    above = st.container()
-    picked = st.container()
-    form = st.selectbox("Form", FORMS, list(FORMS).index(DEFAULT), lambda key: FORMS[key].title, width=280)
-    with above:
-        event = show_section(
-            uncertainty.parts(trial, column, form), on_select="rerun", selection_mode="points"
+    heading = st.container()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        forms = list(FORMS)
+        form = st.selectbox(
+            "Measured by", forms, forms.index(DEFAULT), lambda key: FORMS[key].title, width=240
         )
+        picked = st.container()
+    section = uncertainty.parts(trial, column, form)
+    event = show_section(section, heading, on_select="rerun", selection_mode="points")
     if trial.source and event.selection.points:
         claim = trial.source.ids[trial.source.split.tuning[event.selection.points[0]["customdata"]]]
         picked.link_button(
