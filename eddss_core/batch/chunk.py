@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from eddss_core.data.findings import Source
 from eddss_core.explanation.capturing import snapshots
 from eddss_core.explanation.text import summary
 from eddss_core.model.forecast import Forecast
@@ -18,6 +19,12 @@ def score_chunk(model: Model, claims: pd.DataFrame, strategy: Strategy, explain:
     """
     forecast = model.predict(claims)
     table = prescribe(forecast, strategy).astype({"route": "str", "reason": "str"})
+    for column, unread in Source.of(claims).unread.items():
+        # The cell was taken as blank, and a prescription that overlooks it must not be paid unseen.
+        table.loc[claims.index.isin(unread), ["route", "reason"]] = (
+            "review",
+            f"{model.schema.name(column)} cannot be read.",
+        )
     if explain:
         table = pd.concat([table, _explanations(model, forecast, strategy).set_axis(table.index)], axis=1)
     # The last bits of a matrix product depend on the row's place in its chunk.

@@ -1,7 +1,7 @@
 """From a file of claims to a file of decisions, in bounded memory."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -71,9 +71,6 @@ def _checked(chunks: Iterable[pd.DataFrame], model: Model, tally: Tally) -> Iter
     first: dict[object, str] = {}
     for chunk in chunks:
         for finding in check_later(chunk, model.layout):
-            if finding.topic == "stray" and finding.column in model.layout.features:
-                # Training can do without the cell. A prescription that overlooks it may be paid.
-                raise replace(finding, text=finding.text.removesuffix("; left blank")).error()
             kind = finding.topic, finding.column
             tally.remarks[kind] = f"{first[kind]}; more such follow" if kind in first else str(finding)
             first.setdefault(kind, str(finding))

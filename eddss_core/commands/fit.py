@@ -72,23 +72,32 @@ def _inferred(claims: "pd.DataFrame", columns: list[str]) -> "Schema":
     import json
 
     from eddss_core.data.levels import seen_levels
+    from eddss_core.data.limits import MAX_LEVELS
     from eddss_core.data.schema import Schema
-    from eddss_core.plain import to_plain, to_toml
+    from eddss_core.plain import to_plain
 
     schema = Schema.infer(claims, columns)
-    unordered = [target.column for target in schema.targets if target.levels is None]
+    unordered = [
+        target.column
+        for target in schema.targets
+        if target.levels is None and 2 <= len(seen_levels(claims[target.column])) <= MAX_LEVELS
+    ]
     if not unordered:
         return schema
-    roles = {role: column for role, column in to_plain(schema).items() if column and role != "targets"}
-    lines = [f"{role} = {json.dumps(column, ensure_ascii=False)}" for role, column in roles.items()]
+
+    def settings(value: object) -> list[str]:
+        chosen = {
+            key: each for key, each in to_plain(value).items() if each and key not in ("targets", "off_scale")
+        }
+        return [f"{key} = {json.dumps(each, ensure_ascii=False)}" for key, each in chosen.items()]
+
+    lines = settings(schema)
     for target in schema.targets:
-        lines += ["", "[[targets]]", to_toml(target).strip()]
+        lines += ["", "[[targets]]", *settings(target)]
         if target.levels is None:
-            lines.append(
-                f"# levels = {json.dumps(list(seen_levels(claims[target.column])), ensure_ascii=False)}"
-            )
+            lines.append(f"# levels = {json.dumps(seen_levels(claims[target.column]), ensure_ascii=False)}")
     raise EddssError(
         "the order of its levels is not known. Save the schema below as schema.toml, remove the # before `levels`, "
-        "list them from lowest to highest, and add --schema schema.toml\n\n" + "\n".join(lines),
+        "list them from lowest to highest, and add --schema schema.toml\n\n" + "\n".join(lines).lstrip(),
         column=unordered[0],
     )

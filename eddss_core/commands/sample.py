@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from eddss_core.errors import EddssError
+from eddss_core.files import replacing
 
 MOST = 2_000_000
 
@@ -25,10 +26,12 @@ def run(args: Namespace) -> None:
         raise EddssError("the name must end in .csv or .parquet", file=str(args.out))
     open_claims = args.claims // 51
     claims = sample_claims(args.claims - open_claims, open_claims, args.seed)
-    if args.out.suffix == ".csv":
-        claims.to_csv(args.out, index=False, float_format="%.10g", lineterminator="\n")
-    else:
-        claims.to_parquet(args.out, index=False, row_group_size=50_000)
-    if args.schema:
-        args.schema.write_text(to_toml(SAMPLE_SCHEMA), encoding="utf-8")
+    with replacing(args.out) as draft:
+        if args.out.suffix == ".csv":
+            claims.to_csv(draft, index=False, float_format="%.10g", lineterminator="\n")
+        else:
+            claims.to_parquet(draft, index=False, row_group_size=50_000)
+        if args.schema:
+            with replacing(args.schema) as roles:
+                roles.write_text(to_toml(SAMPLE_SCHEMA), encoding="utf-8")
     print(f"Wrote {args.claims:,} synthetic claims, {open_claims:,} of them open, to {args.out}")

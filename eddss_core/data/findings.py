@@ -1,7 +1,7 @@
 """What reading and checking have to say about a table, and where in its file."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal
@@ -72,6 +72,8 @@ class Source:
     notation: Notation = field(default_factory=Notation)
     starts: tuple[int, ...] = (0,)
     shifts: tuple[int, ...] = (2,)
+    unread: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """In a later file: for each feature with stray cells, the index of the claims in which it was left blank."""
 
     @staticmethod
     def of(claims: pd.DataFrame) -> "Source":

@@ -8,7 +8,7 @@ import pandas as pd
 
 from eddss_core.data import targets
 from eddss_core.data.checks import flagged_rows
-from eddss_core.data.findings import Finding
+from eddss_core.data.findings import Finding, Source
 from eddss_core.data.layout import Layout, conform
 from eddss_core.data.limits import MAX_LEVELS
 from eddss_core.data.schema import Schema
@@ -36,6 +36,9 @@ def fixes(finding: Finding, claims: pd.DataFrame, layout: Layout) -> Iterator[Fi
     match finding.topic:
         case "leak" | "useless":
             yield Fix("Put back", replace(schema, keep=[*schema.keep, column]))
+        case "stray" if unread := Source.of(claims).unread.get(column):
+            if left := tuple(claims.index.intersection(unread)):
+                yield Fix("Leave these claims out", schema, left)
         case "stray" if column not in schema.role_kinds:
             yield Fix("Read as text", replace(schema, kinds={**schema.kinds, column: "category"}))
         case "duplicates":

@@ -136,7 +136,7 @@ def match_headers(
         claims = _with(
             claims, {name: claims[header] if header else np.nan for name, header in columns.items()}
         )
-    needed = [*layout.features, *filter(None, [layout.date_features and layout.schema.date])]
+    needed = [*layout.features, *filter(None, [layout.schema.date] if layout.date_features else [])]
     if missing := [name for name in needed if name not in claims]:
         spare = [name for name in layout.unknown(claims.columns) if name not in columns.values()]
         renamed = f". If one was renamed, map it: the model does not know {listed(spare, 8)}" if spare else ""

@@ -111,8 +111,8 @@ def _kappa(one: np.ndarray, other: np.ndarray, crossings: int = 0) -> float:
     Sorted numbers cannot help `crossings` disagreements, one between each level and the next.
     """
     shares = np.bincount(np.concatenate([one, other])) / max(2 * len(one), 1)
-    by_chance = len(one) * (1 - shares @ shares)
-    return 1 - (max(np.count_nonzero(one != other) - crossings, 0) + 0.9) / max(by_chance, 0.9)
+    by_chance = len(one) * float(1 - shares @ shares)
+    return 1 - (max(int((one != other).sum()) - crossings, 0) + 0.9) / max(by_chance, 0.9)
 
 
 def _telling_ratios(numbers: pd.DataFrame, level: np.ndarray) -> Iterator[tuple[str, str]]:

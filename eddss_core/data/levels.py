@@ -12,7 +12,7 @@ from eddss_core.data.schema import Target
 from eddss_core.data.spelling import folded
 from eddss_core.errors import EddssError
 
-_TENS = np.arange(0, 101, 10)
+_TENS = range(0, 101, 10)
 
 
 def seen_levels(cells: pd.Series) -> list[Level]:
@@ -35,7 +35,7 @@ def natural_levels(cells: pd.Series) -> list[Level] | None:
     # Rare steps of a percentage scale may not have occurred yet, and a stray 33 % is no level of its own.
     on_tens = np.isin(values, _TENS)
     if {0, 100} <= set(values) and on_tens.sum() >= 6 and counts[on_tens].sum() >= 0.97 * counts.sum():
-        return _TENS.tolist()
+        return [*_TENS]
     if len(values) > MAX_LEVELS:
         return None
     return [int(value) if value.is_integer() else value for value in np.unique(values).tolist()]

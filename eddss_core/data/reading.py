@@ -86,6 +86,7 @@ def _read(
             blocks = _joined(list(blocks))
         done, sums, earlier = 0, pd.Series(dtype=float), None
         for block, following in pairwise(chain(blocks, [None])):
+            assert block is not None
             claims = _typed(block, following is None, done, layout, options, earlier)
             if following is None:
                 claims = _without_sums(claims, sums)
@@ -145,8 +146,15 @@ def _typed(
     alike = layout and layout.notation.delimiter == block.delimiter
     usual = _combined(earlier or Notation(), layout.notation if layout and alike else None)
     typed = type_columns(cells, kinds, Notation(block.delimiter, options.decimal, options.day_first), usual)
-    stray = [_blanked(finding) for finding in typed.stray]
-    source = replace(source, findings=(*block.findings, *clutter, *stray), notation=typed.notation)
+    # Whether a column is of another kind altogether shows at the start, and not in a short last block.
+    stray = [_blanked(finding, refusing=start == 0) for finding in typed.stray]
+    features = layout.features if layout else ()
+    unread = {
+        name: tuple(cells.index[mask].tolist()) for name, mask in typed.unread.items() if name in features
+    }
+    source = replace(
+        source, findings=(*block.findings, *clutter, *stray), notation=typed.notation, unread=unread
+    )
     return source.attach(pd.DataFrame(typed.columns, cells.index))
 
 
@@ -155,10 +163,10 @@ def _combined(notation: Notation, fallback: Notation | None) -> Notation:
     return replace(fallback or notation, **known)
 
 
-def _blanked(finding: Finding) -> Finding:
-    if finding.blocking:
+def _blanked(finding: Finding, refusing: bool) -> Finding:
+    if finding.blocking and refusing:
         raise finding.error()
-    return replace(finding, text=f"{finding.text}; left blank")
+    return replace(finding, text=f"{finding.text}; left blank", blocking=False)
 
 
 def _is_spacer(name: str, cells: pd.Series) -> bool:

@@ -1,5 +1,6 @@
 """Which column of a claims table plays which role."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -151,6 +152,8 @@ class Schema:
                 raise EddssError("a column can have only one role", column=name)
 
     def name(self, column: str) -> str:
-        """The column's readable name."""
+        """The column's readable name: the given one, or "Debt ratio" for debt_ratio and debtRatio."""
         words = column.replace("_", " ")
+        if re.fullmatch(r"[a-z]{2,}(?:[A-Z][a-z]+)+", column):
+            words = re.sub(r"(?=[A-Z])", " ", column).lower()
         return self.names.get(column, words[:1].upper() + words[1:])

@@ -14,12 +14,14 @@ BLANK = ("", "-", "--", "–", "—", "n/a", "n.a.", "#n/a", "#nv", "null", "nan
 """What stands for a missing value, in lower case."""
 NO_VALUE = (*BLANK, "na", "none", "nat", "?", ".", "k.a.")
 """What does so among numbers and dates. Among words, NA is Namibia and None may be a level."""
+_TYPED = str.maketrans("‘’“”–—", "''\"\"--")
 _NUMERAL = re.compile(r"\d+(\.\d+)?")
 
 
 def folded(text: str) -> str:
-    """The text without case, spacing or a closing full stop."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+    """The text without case, spacing, typographic quotes and dashes, or a closing full stop."""
+    plain = unicodedata.normalize("NFKC", text).casefold().translate(_TYPED)
+    return "".join(plain.split()).removesuffix(".")
 
 
 def header_key(header: object) -> str:

@@ -52,15 +52,26 @@ def test_explained_effects_add_up_in_any_chunk(score, claims, model, monkeypatch
 @pytest.mark.parametrize("options", [[], ["--explain"]])
 def test_a_bad_last_row_is_named_and_leaves_the_old_output(score, claims, monkeypatch, capsys, options):
     monkeypatch.setattr(scoring, "ROWS", 50)
-    broken = claims.tail(200).astype({"odometer_km": object})
-    broken.iloc[-1, broken.columns.get_loc("odometer_km")] = "far"
-    broken.to_csv("claims.csv", index=False)
+    Path("claims.csv").write_text(claims.tail(200).to_csv(index=False)[:-40])
     Path("out.csv").write_text("earlier")
     assert score("claims.csv", *options) == 2
-    said = capsys.readouterr().err
-    assert all(part in said for part in ("claims.csv", "odometer_km", "far", "row 201"))
+    assert capsys.readouterr().err.startswith("claims.csv, row 201: the file is cut off")
     assert Path("out.csv").read_text() == "earlier"
     assert {path.name for path in Path().iterdir()} == {"claims.csv", "model.eddss", "out.csv"}
+
+
+def test_a_claim_with_an_unreadable_fact_goes_to_review(score, claims, monkeypatch, capsys):
+    monkeypatch.setattr(scoring, "ROWS", 10)
+    Path("strategy.toml").write_text(to_toml(Strategy(routing=Capacity(1.0))))
+    some = claims.head(21).astype({"odometer_km": object})
+    some.loc[[3, 20], "odometer_km"] = "far"
+    some.to_csv("claims.csv", index=False)
+    assert score("claims.csv", "--strategy", "strategy.toml") == 0
+    assert 'cannot be read as a number: "far"; left blank (row 5)' in capsys.readouterr().err
+    table = pd.read_csv("out.csv")
+    unread = table[table["reason"] == "Mileage (km) cannot be read."]
+    assert unread["route"].to_dict() == {3: "review", 20: "review"}
+    assert "automatic" in set(table["route"])
 
 
 def test_the_claims_are_never_written_over(score, claims):

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from eddss_core import Strategy, load_model, prescribe
+from eddss_core import Schema, Strategy, load_model, prescribe
 from eddss_core.commands import main
 from eddss_core.data.sample import sample_claims
-from eddss_core.plain import to_toml
+from eddss_core.plain import read_toml, to_toml
 
 
 def run(*words):
@@ -31,6 +31,7 @@ def verdicts(tmp_path, monkeypatch):
 def completed(verdicts, capsys, tmp_path):
     assert run("fit", "claims.csv", "--out", "model.eddss", "--target", "verdict") == 2
     printed = capsys.readouterr().err.split("\n", 1)[1]
+    assert printed.strip().startswith('[[targets]]\ncolumn = "verdict"\n# levels = [')
     (tmp_path / "schema.toml").write_text(printed + 'levels = ["deny", "settle", "approve"]')
 
 
@@ -79,6 +80,27 @@ def test_evaluate_does_not_judge_a_model_on_what_it_learned_from(model, claims, 
     model.save(tmp_path / "model.eddss")
     run("evaluate", tmp_path / "model.eddss", tmp_path / "claims.csv", "--json")
     assert json.loads(capsys.readouterr().out)["claims"] == len(model.tuning)
+
+
+@pytest.mark.parametrize("command", [["score", "--out", "out.csv"], ["evaluate"]])
+def test_a_damaged_model_or_strategy_is_refused(command, verdicts, model, tmp_path, capsys):
+    model.save("model.eddss")
+    (tmp_path / "cut.eddss").write_bytes((tmp_path / "model.eddss").read_bytes()[:-100])
+    (tmp_path / "bad.toml").write_text("costs = neutral")
+    assert run(*command, "cut.eddss", "claims.csv") == 2
+    assert capsys.readouterr().err.startswith("cut.eddss: this model file is damaged or cut off")
+    assert run(*command, "model.eddss", "claims.csv", "--strategy", "bad.toml") == 2
+    assert capsys.readouterr().err.startswith("bad.toml: this is not valid TOML")
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_sample_writes_both_of_its_files_or_neither(tmp_path, schema):
+    out = tmp_path / "claims.csv"
+    assert run("sample", "--claims", 102, "--out", out, "--schema", tmp_path / "absent" / "schema.toml") == 2
+    assert not out.exists()
+    assert run("sample", "--claims", 102, "--out", out, "--schema", tmp_path / "schema.toml") == 0
+    assert pd.read_csv(out)["parts_granted"].isna().tolist() == [False] * 100 + [True] * 2
+    assert read_toml(Schema, tmp_path / "schema.toml") == schema
 
 
 def test_bad_input_prints_its_message_alone(tmp_path, capsys):

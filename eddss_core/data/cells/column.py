@@ -66,7 +66,10 @@ class Column:
 
     @property
     def fits(self) -> bool:
-        return self.counts[self.readable].sum() >= max(_MOST * self.counts.sum(), 1)
+        """Whether most rows are readable, or half of them while the others repeat a few words ("unknown")."""
+        readable = self.readable[self.counts > 0]
+        enough = 0.5 if readable.sum() >= 10 and readable.mean() >= _MOST else _MOST
+        return self.counts[self.readable].sum() >= max(enough * self.counts.sum(), 1)
 
 
 def read_as(cells: Cells, kind: Kind) -> Column:
@@ -134,6 +137,9 @@ def kind_of_numbers(header: str, values: np.ndarray) -> Kind:
 def categories(cells: Cells, unify: bool) -> pa.Array:
     """The text of each row. With `unify`, a column of yes and no in any spelling reads "Yes" and "No"."""
     text = pc.if_else(cells.is_one_of(_BLANK), None, cells.text)
+    if pc.all(pc.match_substring_regex(text, r"^\d+\.0$")).as_py():
+        # Codes that another program took for numbers.
+        text = pc.utf8_slice_codeunits(text, 0, -2)
     if unify and len(text) <= 4 * len(YES_NO):
         answers = [cell and YES_NO.get(cell.lower(), "") for cell in text.to_pylist()]
         text = text if "" in answers else pa.array(answers, pa.string())

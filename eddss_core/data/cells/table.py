@@ -35,6 +35,8 @@ class Typed:
 
     columns: dict[str, Any]
     stray: list[Finding]
+    unread: dict[str, np.ndarray]
+    """For each column with stray cells, the mask of their rows."""
     notation: Notation
 
 
@@ -57,7 +59,7 @@ def type_columns(
         choices = {own[name] for name, column in parsed.items() if column.kind == kind} - {None}
         shown[setting] = choices.pop() if len(choices) == 1 else getattr(chosen, setting)
 
-    stray = []
+    stray, unread = [], {}
     for name, column in read.items():
         if not isinstance(column, Column):
             continue
@@ -74,9 +76,11 @@ def type_columns(
         )
         values = _settled(table, name, column, next((hint for hint in hints if hint is not None), None))
         read[name] = values[column.cells.codes]
-        stray += _stray(table, name, column, pd.isna(values) & (column.counts > 0))
+        if (odd := pd.isna(values) & (column.counts > 0)).any():
+            stray.append(_stray(table, name, column, odd))
+            unread[name] = odd[column.cells.codes]
     currency = next((column.unit for column in parsed.values() if column.unit in CURRENCIES), "")
-    return Typed(read, stray, replace(chosen, currency=currency, **shown))
+    return Typed(read, stray, unread, replace(chosen, currency=currency, **shown))
 
 
 def kind_of(name: str, cells: pd.Series) -> Kind:
@@ -139,10 +143,8 @@ def _settled(table: pd.DataFrame, name: str, column: Column, choice: Any) -> np.
     raise error
 
 
-def _stray(table: pd.DataFrame, name: str, column: Column, unread: np.ndarray) -> list[Finding]:
-    if not unread.any():
-        return []
+def _stray(table: pd.DataFrame, name: str, column: Column, unread: np.ndarray) -> Finding:
     rows = file_rows(table, unread[column.cells.codes])
     examples = listed(column.cells.text.filter(unread)[:3].to_pylist(), total=int(unread.sum()))
     text = f"{wording.count(len(rows), 'cell')} cannot be read as a {column.kind}: {examples}"
-    return [about_rows("stray", text, name, rows, blocking=2 * len(rows) > column.counts.sum())]
+    return about_rows("stray", text, name, rows, blocking=2 * len(rows) > column.counts.sum())

@@ -2,11 +2,12 @@
 
 import csv
 import io
+import math
 import re
 from bisect import bisect
 from collections.abc import Iterator
 from functools import partial
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from typing import BinaryIO
 
 import charset_normalizer
@@ -23,11 +24,13 @@ from eddss_core.errors import EddssError
 
 NOT_A_TABLE = "this is no table, or holds binary data: save it as CSV, Excel (xlsx, xls), ods or Parquet"
 _OTHER_FORMAT = re.compile(r"\s*(?:%PDF|<!doctype|<html|<\?xml|<table|\{\s*[\"\\]|\[\s*[\[{])", re.IGNORECASE)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 _PIECE = 1 << 16
+_BLOCK = 20_000
 
 
 def read_blocks(file: BinaryIO, header: int | None, rows: int | None) -> Iterator[Block]:
-    """The rows below the header as text, `rows` at a time, or all at once."""
+    """The rows below the header as text, `rows` at a time. Without `rows`, the limit on rows holds."""
     encoding = _encoding(file)
     if rows is None:
         file.seek(0)
@@ -47,34 +50,38 @@ def _blocks(text: io.TextIOWrapper, header: int | None, rows: int | None) -> Ite
     start = text.read(_PIECE)
     if "\0" in start or _OTHER_FORMAT.match(start):
         raise EddssError(NOT_A_TABLE)
+    if len(start) == _PIECE and "\n" not in start and "\r" not in start:
+        raise EddssError(f"the first line has over {_PIECE:,} characters, so it is no header")
     delimiter = _delimiter(start)
     text.seek(0)
     head = [cells for _, cells in islice(_records(text, delimiter), max(HEAD, header or 0))]
     at = find_header(head, header)
     names = header_names(head[at])
     text.seek(0)
-    records = _records(text, delimiter)
-    next(islice(records, at, None))
+    next(islice(_records(text, delimiter), at, None))
 
-    if rows is None:
-        body = text.read()
-        if (table := _rectangular(body, delimiter, names)) is not None:
-            yield Block(table.set_axis(pd.RangeIndex(at + 2, at + 2 + len(table))), delimiter=delimiter)
-            return
-        records = _records(io.StringIO(body, newline=""), delimiter, at + 2)
-    while part := list(islice(records, rows or 20_000)):
-        yield _ragged(part, delimiter, names)
+    number = at + 2
+    while lines := list(islice(text, rows or _BLOCK)):
+        if (table := _rectangular(lines, delimiter, names)) is not None:
+            block = Block(table.set_axis(pd.RangeIndex(number, number + len(table))), delimiter=delimiter)
+        else:
+            # A row with a line break in a cell takes several lines, so these rows may reach further.
+            records = _records(chain(lines, text), delimiter, number, len(names))
+            block = _ragged(list(islice(records, len(lines))), delimiter, names)
+        number += len(block.cells)
+        check_size(rows=0 if rows else number - at - 2)
+        yield block
 
 
-def _rectangular(body: str, delimiter: str, names: list[str]) -> pd.DataFrame | None:
-    """The fast way, for a body whose every line is one full row; None for any other."""
+def _rectangular(lines: list[str], delimiter: str, names: list[str]) -> pd.DataFrame | None:
+    """The fast way, for lines that are one full row each; None for any others."""
+    body = "".join(lines)
     if '"' in body and (body.count('"') % 2 or f'{delimiter} "' in body):
         return None
-    data = body.encode()
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
+            pa.BufferReader(body.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
             pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
@@ -82,7 +89,7 @@ def _rectangular(body: str, delimiter: str, names: list[str]) -> pd.DataFrame | 
         )
     except pa.ArrowInvalid:
         return None
-    return table.to_pandas() if len(table) == data.count(b"\n") + (not data.endswith(b"\n")) else None
+    return table.to_pandas() if len(table) == len(lines) else None
 
 
 def _ragged(part: list[tuple[int, list[str]]], delimiter: str, names: list[str]) -> Block:
@@ -106,13 +113,15 @@ def _ragged(part: list[tuple[int, list[str]]], delimiter: str, names: list[str])
     return Block(pa.table(columns, names).to_pandas().set_axis(pd.Index(numbers)), findings, delimiter)
 
 
-def _records(text: io.TextIOBase, delimiter: str, number: int = 1) -> Iterator[tuple[int, list[str]]]:
-    """Each row with its number. A file that stops in the middle of a row is refused."""
-    line, full = "", 0
+def _records(
+    text: Iterator[str], delimiter: str, number: int = 1, full: int = 0
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its number. A file that stops before its last row is `full` of cells is refused."""
+    line = ""
 
     def lines() -> Iterator[str]:
         nonlocal line
-        while line := text.readline():
+        while line := next(text, ""):
             yield line
 
     try:
@@ -143,9 +152,9 @@ def _encoding(file: BinaryIO) -> str:
     sample = next((piece for piece in _pieces(file) if not piece.isascii() or b"\0" in piece), b"")
     while sample[-1:] >= b"\x80" and len(sample) < _PIECE + 256 and (rest := file.read(2)):
         sample += rest
-    match = charset_normalizer.from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]
-    ).best()
+    # Tables are no prose, so no reading is too messy; and what decodes as UTF-8 is UTF-8, however it scores.
+    found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
+    match = next((each for each in found if each.encoding == "utf_8" and b"\0" not in sample), found.best())
     if match is None:
         raise EddssError(NOT_A_TABLE)
     return "utf-8-sig" if match.encoding == "utf_8" else match.encoding

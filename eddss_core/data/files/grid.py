@@ -12,7 +12,7 @@ import pandas as pd
 
 from eddss_core import wording
 from eddss_core.data.findings import Finding, about_rows
-from eddss_core.data.limits import check_size
+from eddss_core.data.limits import MAX_COLUMNS, check_size
 from eddss_core.data.spelling import NO_VALUE, as_text
 from eddss_core.errors import EddssError
 
@@ -73,10 +73,10 @@ def find_header(head: Sequence[Sequence[Any]], row: int | None) -> int:
 
 def header_names(cells: Sequence[Any]) -> list[str]:
     """A different name for each column. Blank headers become "Column 3", and repeated ones "Cost (2)"."""
-    check_size(columns=sum(bool(as_text(cell)) for cell in cells))
+    check_size(columns=max((at for at, cell in enumerate(cells, 1) if as_text(cell)), default=0))
     names: dict[str, None] = {}
     repeats: Counter[str] = Counter()
-    for position, cell in enumerate(cells, 1):
+    for position, cell in enumerate(cells[:MAX_COLUMNS], 1):
         name = given = as_text(cell) or f"Column {position}"
         while name in names:
             repeats[given] += 1
@@ -87,8 +87,9 @@ def header_names(cells: Sequence[Any]) -> list[str]:
 
 def without_clutter(cells: pd.DataFrame, first: bool, last: bool) -> tuple[pd.DataFrame, list[Finding]]:
     """The rows that are claims, and what the others were. `first` and `last` place the block in its file."""
-    if len(empty := _empty(cells)):
-        cells = cells.drop(index=empty)
+    empty = _rows_like(cells, r"[\s\-–—]*")
+    dashes = empty.difference(_rows_like(cells.loc[empty], r"\s*")) if len(empty) else empty
+    cells = cells.drop(index=empty) if len(empty) else cells
     names = list(cells.columns)
     top, tail = cells.index[:_TAIL], cells.index[-_TAIL:] if last else cells.index[:0]
     suspects = cells.index[cells.iloc[:, 0].isin([*_TOTAL_LABELS, names[0]])].union(top).union(tail)
@@ -110,20 +111,23 @@ def without_clutter(cells: pd.DataFrame, first: bool, last: bool) -> tuple[pd.Da
         "of totals": totals,
         "of notes below the table": notes,
     }
+    clutter = list(set().union(*found.values()))
+    found["of dashes"] = list(dashes)
     findings = [left_out(what, numbers) for what, numbers in found.items() if numbers]
-    return (cells.drop(index=list(set().union(*found.values()))) if findings else cells), findings
+    return (cells.drop(index=clutter) if clutter else cells), findings
 
 
 def left_out(what: str, rows: Sequence[int]) -> Finding:
     return about_rows("reading", f"left out {wording.count(len(rows), 'row')} {what}", None, rows)
 
 
-def _empty(cells: pd.DataFrame) -> pd.Index:
+def _rows_like(cells: pd.DataFrame, pattern: str) -> pd.Index:
+    """The rows whose every cell is missing or matches the pattern."""
     rows = np.arange(len(cells))
     for _, column in cells.items():
         part = column.iloc[rows] if len(rows) < len(cells) else column
         text = part if part.dtype == "str" else part.astype("str")
-        rows = rows[(text.isna() | (text.str.strip() == "")).to_numpy()]
+        rows = rows[(text.isna() | text.str.fullmatch(pattern)).to_numpy()]
         if not len(rows):
             break
     return cells.index[rows]
@@ -137,9 +141,9 @@ def _starts_with_units(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the first row has no digits, and mostly words such as "km" over columns of figures."""
     if len(rows) < 3 or any(re.search(r"\d", cell) for cell in rows[0]):
         return False
-    columns = [column for column in zip(*rows, strict=True) if column[0]]
-    units = [unit for unit, *below in columns if unit.lower() not in NO_VALUE and all(map(_is_figure, below))]
-    return 2 * len(units) > len(columns)
+    columns = [column for column in zip(*rows, strict=True) if column[0].lower() not in NO_VALUE]
+    below = [[cell for cell in column[1:] if cell.lower() not in NO_VALUE] for column in columns]
+    return 2 * sum(bool(cells) and all(map(_is_figure, cells)) for cells in below) > len(columns)
 
 
 def _is_total(row: Sequence[str]) -> bool:

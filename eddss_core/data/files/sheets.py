@@ -3,13 +3,15 @@
 import io
 import re
 from collections.abc import Iterator
+from itertools import product
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from eddss_core.data.limits import MAX_SHEET_CELLS, MAX_UNPACKED_MB
 from eddss_core.errors import EddssError
 
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)\d+"[^>/]*>')
+_FILLED_COLUMN = re.compile(rb' r="([A-Z]+)\d+"[^>/]*>')
+_FILLED_ROW = re.compile(rb' r="[A-Z]+(\d+)"[^>/]*>')
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 _BUILT_IN_PERCENT = {"9", "10"}
@@ -25,17 +27,26 @@ def check_unpacked(content: bytes) -> None:
         raise EddssError(
             f"this unpacks to {size:,.0f} MB, and the limit is {MAX_UNPACKED_MB} MB: save it as CSV"
         )
+    for height, width in _spans(archive):
+        if height * width > MAX_SHEET_CELLS:
+            raise EddssError(
+                f"a sheet spans {height:,} rows and {width:,} columns, and the limit is "
+                f"{MAX_SHEET_CELLS:,} cells: delete stray cells far from the table, or save it as CSV"
+            )
+
+
+def _spans(archive: ZipFile) -> Iterator[tuple[int, int]]:
+    """For each sheet, how many rows and columns its filled cells reach over."""
     for name in archive.namelist():
         if name.startswith("xl/worksheets/") and name.endswith(".xml"):
             xml = archive.read(name)
-            width = 1 + max(map(_position, set(_FILLED_CELL.findall(xml))), default=0)
-            end = max(xml.rfind(b"</v>"), xml.rfind(b"</is>"), 0)
-            last = re.match(rb' r="[A-Z]*(\d+)"', xml[max(xml.rfind(b' r="', 0, end), 0) : end][:20])
-            if last and width * int(last[1]) > MAX_SHEET_CELLS:
-                raise EddssError(
-                    f"a sheet spans {int(last[1]):,} rows and {width:,} columns, and the limit is "
-                    f"{MAX_SHEET_CELLS:,} cells: delete stray cells far from the table, or save it as CSV"
-                )
+            width = 1 + max(map(_position, set(_FILLED_COLUMN.findall(xml))), default=0)
+            yield max(map(int, set(_FILLED_ROW.findall(xml))), default=0), width
+        elif name == "content.xml":
+            spans: dict[str, tuple[int, int]] = {}
+            for sheet, rows, columns, _ in _ods_cells(archive.read(name)):
+                spans[sheet] = rows.stop, max(columns.stop, spans.get(sheet, (0, 0))[1])
+            yield from spans.values()
 
 
 def percent_cells(content: bytes, sheet: str) -> Iterator[tuple[int, int]]:
@@ -85,26 +96,31 @@ def _in_xls(content: bytes, sheet: str) -> Iterator[tuple[int, int]]:
         tab = book.sheet_by_name(sheet) if used else None
     except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
         raise EddssError(f"this workbook is damaged ({error}): save it again as xlsx") from None
-    for row in range(tab.nrows if tab else 0):
-        yield from ((row, column) for column in range(tab.ncols) if tab.cell_xf_index(row, column) in used)
+    if tab is not None:
+        yield from (
+            cell for cell in product(range(tab.nrows), range(tab.ncols)) if tab.cell_xf_index(*cell) in used
+        )
 
 
 def _in_ods(archive: ZipFile, sheet: str) -> Iterator[tuple[int, int]]:
     xml = archive.read("content.xml")
-    if b'value-type="percentage"' not in xml:
-        return
-    name, top = None, 0
+    for name, rows, columns, kind in _ods_cells(xml) if b'value-type="percentage"' in xml else ():
+        if (name, kind) == (sheet, "percentage"):
+            yield from product(rows, columns)
+
+
+def _ods_cells(xml: bytes) -> Iterator[tuple[str, range, range, str]]:
+    """Each filled cell's sheet, the rows and columns that it is repeated over, and its type."""
+    sheet, top = "", 0
     for event, element in ElementTree.iterparse(io.BytesIO(xml), ("start", "end")):
         if (event, element.tag) == ("start", f"{_TABLE}table"):
-            name, top = element.get(f"{_TABLE}name"), 0
+            sheet, top = element.get(f"{_TABLE}name"), 0
         elif (event, element.tag) == ("end", f"{_TABLE}table-row"):
             left, height = 0, int(element.get(f"{_TABLE}number-rows-repeated", 1))
-            for cell in element if name == sheet else ():
+            for cell in element:
                 width = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-                if cell.get(_VALUE_TYPE) == "percentage":
-                    yield from (
-                        (top + down, left + right) for down in range(height) for right in range(width)
-                    )
+                if kind := cell.get(_VALUE_TYPE):
+                    yield sheet, range(top, top + height), range(left, left + width), kind
                 left += width
             top += height
             element.clear()

@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 from xml.etree.ElementTree import ParseError
 
 import pandas as pd
@@ -39,7 +40,7 @@ def read_blocks(content: bytes, sheet: str | None, header: int | None) -> Iterat
         chosen = max(loaded, key=lambda tab: tab.height * tab.width)
         check_size(chosen.height - 1, chosen.width)
         top, left = chosen.start or (0, 0)
-        grid = [[] for _ in range(top)] + chosen.to_python()
+        grid: list[list[Any]] = [[] for _ in range(top)] + chosen.to_python()
         for row, column in sheets.percent_cells(content, chosen.name):
             if top <= row < len(grid) and 0 <= column - left < chosen.width:
                 cell = grid[row][column - left]

@@ -10,6 +10,7 @@ from eddss_core.data import targets
 from eddss_core.data.checks import check_later
 from eddss_core.data.fixes import fixes
 from eddss_core.data.layout import Layout, MissingColumns
+from eddss_core.store.founding import SAMPLE
 from eddss_core.store.loading import load_claims
 from pages.widgets import session, show
 from pages.widgets.data.findings import show_findings
@@ -21,6 +22,9 @@ _BLANK = ""
 
 def show_adding() -> None:
     market, layout = session.market(), session.state().layout
+    if market.name == SAMPLE:
+        st.info("The sample holds only synthetic claims. Start a new market for your own.")
+        return
     if added := st.session_state.pop("added", None):
         st.success(added)
     upload = ask_file(f"more for {market.name}", "New or changed claims as CSV, Excel, ods or Parquet")

@@ -9,7 +9,7 @@ import streamlit as st
 from eddss_core import wording
 from eddss_core.data.findings import Finding, listed
 from eddss_core.data.fixes import Fix
-from pages.widgets.data.upload import Upload
+from pages.widgets.data.upload import Upload, without_flags
 from pages.widgets.text import literal
 
 _ICONS = {"leak": ":orange[:material/visibility_off:]", "useless": ":gray[:material/block:]"}
@@ -27,7 +27,11 @@ def show_finding(finding: Finding) -> None:
         if finding.count > _FIRST
         else None
     )
-    st.markdown(f"{icon} {subject}{literal(text)}", help=rows if finding.rows else None, width="stretch")
+    st.markdown(
+        f"{icon} {subject}{literal(without_flags(text))}",
+        help=rows if finding.rows else None,
+        width="stretch",
+    )
 
 
 def show_findings(upload: Upload, findings: Sequence[Finding], fixes: Callable[[Finding], list[Fix]]) -> None:

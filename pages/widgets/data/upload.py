@@ -1,6 +1,7 @@
 """A file that a tab is working on: choosing it, saying how to read it, and seeing what was read."""
 
 import io
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -109,14 +110,21 @@ def read(upload: Upload, layout: Layout | None = None) -> pd.DataFrame:
         claims = upload.claims(layout)
         size = f" · {wording.count(len(claims))} · {wording.count(len(claims.columns), 'column')}"
         return claims
-    except Ambiguous as error:
-        _ask_notation(upload, error.setting, "asked")
+    except EddssError as error:
+        error.problem = without_flags(error.problem)
+        if isinstance(error, Ambiguous):
+            _ask_notation(upload, error.setting, "asked")
         raise
     finally:
         line.markdown(f":material/description: **{literal(upload.name)}**{size}", width="stretch")
         with line.popover("How it is read", icon=":material/settings:"):
             _ask_options(upload)
         line.button("Choose another file", key=f"{upload.key} close", on_click=upload.close)
+
+
+def without_flags(message: str) -> str:
+    """The message without the options that it names for the command line. Here, controls stand in for them."""
+    return re.sub(r" \((?:--[a-z -]+|off_scale|keep)\)", "", message)
 
 
 def show_preview(claims: pd.DataFrame) -> None:
