@@ -11,10 +11,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import httpx
+import pandas as pd
 
 from benchmarks.browser import Server, free_port, serving
 from eddss_core.store import log
 from eddss_core.store.market import Market, state
+from eddss_core.store.records import records
 from eddss_core.store.submissions import standings
 from eddss_core.store.verifying import verify
 
@@ -89,6 +91,11 @@ def load_with_a_kill(
     return Ledger(
         len(acknowledged), len(acknowledged) - len(kept), len(twice), len(interrupted), sound, seconds
     )
+
+
+def as_sent(claims: pd.DataFrame) -> list[dict[str, Any]]:
+    """Each claim as the body of a request."""
+    return [dict.fromkeys(claims.columns) | record for record in records(claims)]
 
 
 def bearer(token: str) -> dict[str, str]:

@@ -20,7 +20,7 @@ from pydantic import (
 
 from eddss_core.data.layout import Layout
 from eddss_core.data.limits import MAX_COLUMNS
-from eddss_core.data.spelling import header_key
+from eddss_core.data.spelling import as_text, header_key
 from eddss_core.store.market import MAX_NAME, MAX_NOTE
 from eddss_core.store.tables import storable
 
@@ -113,13 +113,16 @@ def as_frame(claims: Sequence[dict[str, Any]], layout: Layout, *, batch: bool) -
         faults.append({"loc": ("body",), "msg": f"At most {MAX_COLUMNS} field names", "type": "too_long"})
     if faults:
         raise RequestValidationError(faults)
-    kinds = {name: kind for name, kind in layout.kinds.items() if name not in layout.schema.outcomes}
-    return pd.DataFrame({name: _cells([row.get(name) for row in rows], kinds.get(name)) for name in columns})
+    names = dict.fromkeys([*layout.kinds, *columns])
+    return pd.DataFrame({name: _cells([row.get(name) for row in rows], name, layout) for name in names})
 
 
-def _cells(values: list[Any], kind: str | None) -> Any:
+def _cells(values: list[Any], name: str, layout: Layout) -> Any:
     """Typed as `conform` wants them, which saves it the work of reading each as from a file."""
-    match kind:
+    blank = all(value is None for value in values)
+    match layout.kinds.get(name) if blank or name not in layout.schema.outcomes else None:
+        case "category" if blank or name in layout.categories:
+            return pd.array([None if value is None else as_text(value) for value in values], "str")
         case "number":
             return np.array(values, float)
         case "date":

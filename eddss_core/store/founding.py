@@ -16,6 +16,7 @@ from eddss_core.store import log
 from eddss_core.store.loading import receive, write_claims
 from eddss_core.store.market import (
     EVERY_MARKET,
+    SAMPLE,
     SPECIALIST,
     SYSTEM,
     Conflict,
@@ -35,7 +36,6 @@ from eddss_core.store.training import fit_candidate
 from eddss_core.store.workspace import Workspace, take_turns
 from eddss_core.strategy.strategy import Strategy
 
-SAMPLE = "Sample (synthetic)"
 _SAMPLE_SETTINGS = Settings(
     cleared=(
         "vehicle_age_months",

@@ -18,7 +18,16 @@ from eddss_core.errors import EddssError
 from eddss_core.progress import Progress, silent
 from eddss_core.store import log, tables
 from eddss_core.store.blind_checks import is_drawn
-from eddss_core.store.market import MAX_NAME, SPECIALIST, Market, Writer, current_state, reading, writing
+from eddss_core.store.market import (
+    MAX_NAME,
+    SAMPLE,
+    SPECIALIST,
+    Market,
+    Writer,
+    current_state,
+    reading,
+    writing,
+)
 from eddss_core.store.models import get_model, model_cell
 from eddss_core.store.records import records, with_other_columns
 from eddss_core.store.scoring import Scores, catch_up, score, write_scores
@@ -53,8 +62,13 @@ class Arrivals:
 
 def load_claims(market: Market, table: pd.DataFrame, source: str = "", progress: Progress = silent) -> Loaded:
     """Store all the claims in `table`, or none. Open ones enter the queue, and follow the rollout stage."""
-    if market.workspace.is_demo:
-        raise EddssError("The demo holds only the sample.")
+    if market.name == SAMPLE:
+        raise EddssError("The sample holds only synthetic claims. Make a market of their own for these.")
+    return take_in(market, table, source, progress)
+
+
+def take_in(market: Market, table: pd.DataFrame, source: str, progress: Progress = silent) -> Loaded:
+    """`load_claims`, into the sample too, where the service can be tried out."""
     with reading(market, SPECIALIST) as db:
         state = current_state(db, market)
         first_layout = read_layout(db, market.name, 1, model_cell(db, market, 1, tables.models.c.digest))

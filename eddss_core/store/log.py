@@ -76,6 +76,14 @@ def read_entry(db: Connection, market: Market, number: int) -> Entry:
     raise NotFound(f"The log has no entry {number}.")
 
 
+def in_force_at(market: Market, number: int) -> tuple[Entry, Entry]:
+    """The activation and the stage change that were in force when the entry with that number was written."""
+    earlier = log.c.kind.in_([ACTIVATION, STAGE]), log.c.number < number
+    with reading(market, *OVERSEERS) as db:
+        last = {entry.kind: entry for entry in read_entries(db, market, *earlier)}
+    return last[ACTIVATION], last[STAGE]
+
+
 def search_log(
     market: Market,
     text: str = "",

@@ -33,6 +33,12 @@ def when(at: str) -> str:
     return at[:16].replace("T", " ")
 
 
+def signed(entry: Entry) -> str:
+    """Who wrote an entry, when, and why if they said so."""
+    why = f": “{entry.reason}”" if entry.reason and entry.kind != log.AUTOMATIC else ""
+    return f"by {entry.who}, {when(entry.at)} UTC, log entry {entry.number}{why}"
+
+
 def details(entry: Entry, schema: Schema) -> str:
     body = entry.body
     if "prescribed" in body:

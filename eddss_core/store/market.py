@@ -18,6 +18,7 @@ from eddss_core.store.workspace import Workspace
 ASSESSOR, SPECIALIST, AUDITOR = ROLES = ("assessor", "specialist", "auditor")
 OVERSEERS = (SPECIALIST, AUDITOR)
 EVERY_MARKET = "*"
+SAMPLE = "Sample (synthetic)"
 SYSTEM = "EDDSS"
 """Who the log names where no person acted."""
 MAX_NAME, MAX_NOTE = 200, 5000

@@ -105,13 +105,11 @@ def queue(market: Market, query: Query = Query(), limit: int = 100, offset: int 
     return table.astype({"at_risk": float, "hidden": bool})
 
 
-def counts(market: Market) -> dict[str, int]:
-    """How many claims have each of the `STATUSES`."""
-    tally = (
-        select(claims.c.status, func.count()).where(claims.c.market == market.name).group_by(claims.c.status)
-    )
+def counts(market: Market, statuses: Collection[str] = STATUSES) -> dict[str, int]:
+    """How many claims have each status. It takes time in proportion to their number."""
+    tally = select(func.count()).select_from(claims).filter_by(market=market.name)
     with reading(market) as db:
-        return dict.fromkeys(STATUSES, 0) | dict(db.execute(tally).all())
+        return {status: db.execute(tally.filter_by(status=status)).scalar_one() for status in statuses}
 
 
 def upcoming(market: Market, query: Query, limit: int, skip: Collection[str] = ()) -> list[str]:

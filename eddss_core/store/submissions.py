@@ -14,7 +14,7 @@ from sqlalchemy import select
 from eddss_core.data.spelling import header_key
 from eddss_core.errors import EddssError
 from eddss_core.store import tables
-from eddss_core.store.loading import load_claims
+from eddss_core.store.loading import take_in
 from eddss_core.store.log import Entry, read_entries
 from eddss_core.store.market import Market, NotFound, current_state, reading, state
 from eddss_core.store.queue import has_prescription
@@ -37,7 +37,7 @@ def submit(market: Market, table: pd.DataFrame) -> list[Standing]:
     for column in table.columns:
         if header_key(column) in outcomes and table[column].notna().any():
             raise EddssError("a submitted claim cannot bring its own decision", column=column)
-    return standings(market, load_claims(market, table, "submitted").ids)
+    return standings(market, take_in(market, table, "submitted").ids)
 
 
 def standings(market: Market, ids: Sequence[str]) -> list[Standing]:

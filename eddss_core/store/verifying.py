@@ -88,7 +88,7 @@ def _decisions(db: Connection, market: Market, entries: list[log.Entry]) -> Iter
     rows = db.execute(
         select(claims.id, claims.decision, claims.status).where(claims.market == market.name, decided)
     )
-    found = {row.id: row.status in tables.RECORDED and row.decision for row in rows}
+    found = {row.id: (row.status in tables.RECORDED and row.decision) or 0 for row in rows}
     for claim_id in _differing(standing, found):
         yield f"Claim {claim_id} does not stand as the log says."
 

@@ -7,9 +7,8 @@ import httpx
 import pytest
 import uvicorn
 
-from benchmarks.load import bearer
+from benchmarks.load import as_sent, bearer
 from eddss_core.service.app import create_app
-from eddss_core.store.records import records
 from eddss_core.store.tokens import issue_token
 from tests.store.conftest import *  # noqa: F403
 
@@ -27,8 +26,7 @@ def token(market):
 @pytest.fixture
 def arriving(later):
     """200 open claims, as a dealer system would send them."""
-    blank = dict.fromkeys(later.columns)
-    return [blank | record for record in records(later)]
+    return as_sent(later)
 
 
 @pytest.fixture

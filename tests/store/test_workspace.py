@@ -105,7 +105,7 @@ def test_the_demo_works_in_memory_and_takes_no_other_claims(
     market = founding.sample_market(demo, User("Guest"))
     case = open_claim(market, queue.queue(market).query("not hidden")["id"].iloc[0])
     assert decide(market, case, case.snapshot.prescribed)
-    with pytest.raises(EddssError, match="only the sample"):
+    with pytest.raises(EddssError, match="only synthetic claims"):
         load_claims(market, small_sample)
     with pytest.raises(EddssError, match="only the sample"):
         founding.create_market(demo, User("Guest"), "Mine", small_sample, small_schema)
