@@ -5,28 +5,22 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.widgets import door
+from eddss_core.store.market import OVERSEERS, ROLES, SPECIALIST
+from pages.widgets import account, door, session, show
 
 PAGES = Path(__file__).resolve().parent / "pages"
-ANYONE, OVERSEERS, SPECIALISTS = (
-    {"assessor", "specialist", "auditor"},
-    {"specialist", "auditor"},
-    {"specialist"},
-)
 MENU = {
-    "Review": ("fact_check", ANYONE),
-    "Strategy": ("tune", SPECIALISTS),
-    "Automation": ("conveyor_belt", SPECIALISTS),
-    "Workshop": ("co_present", ANYONE),
+    "Review": ("fact_check", ROLES),
+    "Strategy": ("tune", (SPECIALIST,)),
+    "Automation": ("conveyor_belt", (SPECIALIST,)),
+    "Workshop": ("co_present", ROLES),
     "Model": ("query_stats", OVERSEERS),
     "Oversight": ("policy", OVERSEERS),
-    "Data": ("upload_file", SPECIALISTS),
+    "Data": ("upload_file", (SPECIALIST,)),
 }
 
 
 def main() -> None:
-    from pages.widgets import account, session, show
-
     st.set_page_config(page_title="EDDSS", page_icon=PAGES / "widgets" / "mark.svg", layout="wide")
     st.html(PAGES / "widgets" / "page.css")
     with show.errors():
@@ -34,7 +28,7 @@ def main() -> None:
         menu = [
             st.Page(PAGES / f"{title.lower()}.py", title=title, icon=f":material/{icon}:")
             for title, (icon, roles) in MENU.items()
-            if roles & session.roles() and (title, door.mode()) != ("Data", "demo")
+            if session.roles().intersection(roles) and (title, door.mode()) != ("Data", "demo")
         ]
         st.navigation(menu, position="top").run()
 

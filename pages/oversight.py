@@ -16,9 +16,8 @@ TABS = {
     "Retrain and activate": releases.show_releases,
     "Payments": payments.show_payments,
 }
-for tab, show_tab in zip(
-    st.tabs(list(TABS), key="oversight tab", on_change="rerun"), TABS.values(), strict=True
-):
+tabs = st.tabs(list(TABS), key="tab", on_change="rerun", bind="query-params")
+for tab, show_tab in zip(tabs, TABS.values(), strict=True):
     if tab.open:
         with tab, show.errors():
             show_tab()

@@ -23,6 +23,7 @@ with right, show.errors():
         show_case(claim_id, previewing)
 
 with left:
+    desk.show_finished()
     show_queue(query, claim_id, previewing)
 
 desk.look_ahead(query, claim_id)

@@ -1,8 +1,8 @@
 """The ways in which every page shows charts, downloads, progress and errors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -12,10 +12,42 @@ from eddss_core.errors import EddssError
 from eddss_core.progress import Progress
 from pages.widgets.text import literal
 
+T = TypeVar("T")
+
 
 def chart(figure: go.Figure, key: str, **options: Any) -> Any:
     """Draw a figure. Its key lets the browser update the chart in place, which is much faster."""
     return st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **options)
+
+
+def choose_row(
+    table: pd.DataFrame,
+    ids: Sequence[T],
+    chosen: T | None,
+    choose: Callable[[T], object],
+    *,
+    key: str,
+    **options: Any,
+) -> None:
+    """A table in which a click anywhere in a row hands its id to `choose`. The row of `chosen` is ticked.
+
+    The choice is kept as an id, so it stays on its row when colleagues' work moves the rows.
+    """
+
+    def clicked() -> None:
+        selection = st.session_state[key]["selection"]
+        for row in [cell[0] for cell in selection["cells"]] or selection["rows"]:
+            choose(ids[row])
+
+    st.session_state[key] = {"selection": {"rows": [ids.index(chosen)] if chosen in ids else [], "cells": []}}
+    st.dataframe(
+        table,
+        key=key,
+        hide_index=True,
+        selection_mode=["single-row", "single-cell"],
+        on_select=clicked,
+        **options,
+    )
 
 
 def download(
@@ -36,6 +68,7 @@ def download(
         f"download {name}",
         on_click="ignore",
         icon=":material/download:",
+        type="tertiary",
     )
 
 

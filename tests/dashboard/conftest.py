@@ -20,7 +20,7 @@ MARKET = "North"
 def template(tmp_path_factory, claims, schema):
     folder = tmp_path_factory.mktemp("template")
     workspace = Workspace(folder)
-    create_market(workspace, User("Founder"), MARKET, claims, schema)
+    create_market(workspace, User("Founder"), MARKET, claims, schema, salt="pepper")
     workspace.close()
     return folder
 

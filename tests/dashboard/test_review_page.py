@@ -11,10 +11,7 @@ from eddss_core.strategy.guardrails import Condition, Guardrail
 from eddss_core.strategy.strategy import Strategy
 from pages.widgets.session import Draft
 from tests.dashboard.assessor import claim_on, clear_claim, press
-
-
-def button(app, label):
-    return next(found for found in app.button if found.label == label)
+from tests.dashboard.elements import button, labelled
 
 
 def labels(app):
@@ -27,8 +24,8 @@ def text(app):
 
 def fill(app, parts, labor, reason=""):
     for name, level in {"Parts": parts, "Labor": labor}.items():
-        next(box for box in app.selectbox if box.label == name).set_value(level)
-    next(box for box in app.text_input if box.label == "Reason").set_value(reason)
+        labelled(app.selectbox, name).set_value(level)
+    labelled(app.text_input, "Reason").set_value(reason)
 
 
 @pytest.fixture
@@ -53,7 +50,7 @@ def test_an_override_needs_a_reason_and_keeps_what_was_entered(open_page, market
     button(app, "Record").click().run()
     assert "Give a reason" in app.error[0].value
     assert open_claim(market, granted).decision is None
-    next(box for box in app.text_input if box.label == "Reason").set_value("Worn")
+    labelled(app.text_input, "Reason").set_value("Worn")
     button(app, "Record").click().run()
     assert open_claim(market, granted).decision.levels == {"parts_granted": 50, "labor_granted": 30}
 
@@ -73,7 +70,7 @@ def test_deciding_first_hides_the_prescription_until_a_decision_is_entered(open_
     rollout.change_settings(market, decide_first=True)
     app = open_page(claim=granted)
     assert "Speaks for" not in text(app)
-    assert set(app.dataframe[0].value["Advice"]) == {"You decide first"}
+    assert set(app.dataframe[0].value["Prescription"]) == {"You decide first"}
     fill(app, 0, 0)
     button(app, "Record").click().run()
     assert "Speaks for" in text(app)
@@ -91,7 +88,7 @@ def test_a_polarised_claim_says_so_and_has_no_one_key_accept(open_page, market):
 
 def test_a_parked_claim_leaves_the_queue_with_its_note(open_page, market, granted):
     app = button(open_page(claim=granted), "Park").click().run()
-    next(box for box in app.text_input if box.label == "Why is it parked?").set_value("Invoice missing")
+    labelled(app.text_input, "Why is it parked?").set_value("Invoice missing")
     next(found for found in app.button if found.label == "Park" and found.form_id).click().run()
     case = open_claim(market, granted)
     assert (case.status, case.note) == (tables.PARKED, "Invoice missing")
@@ -113,7 +110,7 @@ def test_a_preview_shows_the_draft_and_offers_no_decision(open_page, market, gra
     app.run().toggle("preview").set_value(True).run()
     assert "Nothing is recorded" in app.warning[0].value
     assert "at most 30" in text(app)
-    assert app.dataframe[0].value.set_index("Claim")["Advice"][granted] == "30 % / 30 %"
+    assert app.dataframe[0].value.set_index("Claim")["Prescription"][granted] == "30 % / 30 %"
     assert not labels(app) & {"Accept", "Override", "Park"}
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from eddss_core.plain import to_toml
 from eddss_core.store import log
 from eddss_core.store.cases import reopen
-from eddss_core.store.log_table import details, log_table, when
+from eddss_core.store.log_table import details, log_table, signed
 from eddss_core.store.strategies import get_strategy
 from eddss_core.store.verifying import verify
 from pages.widgets import session, show
@@ -33,28 +33,27 @@ def show_log() -> None:
         if verifying:
             _show_verdict()
 
-    # Entries that arrive while one is chosen must not move the choice to another row.
     search = key("log", text, kinds, days)
-    held, entries = st.session_state.get("log entries", (None, []))
-    if held != search or not st.session_state.get(search, {}).get("selection", {}).get("rows"):
-        entries = log.search_log(market, text, kinds=kinds, since=days[0], until=days[1], limit=_SHOWN)
-        st.session_state["log entries"] = search, entries
+    entries = log.search_log(market, text, kinds=kinds, since=days[0], until=days[1], limit=_SHOWN)
     if not entries:
         st.info("No entry matches.")
         return
-    table = log_table(entries, session.state().schema)
-    chosen = st.dataframe(
-        table,
-        height=min(35 * len(table) + 38, 283),
-        hide_index=True,
-        key=search,
-        on_select="rerun",
-        selection_mode="single-row",
+    numbers = [entry.number for entry in entries]
+    # A search for one claim is a question about its standing decision.
+    found = [entry.number for entry in entries if entry.claim == text.strip() and entry.kind in log.STANDING]
+    opened = st.session_state.get(f"{search} opened") or next(iter(found), None)
+    show.choose_row(
+        log_table(entries, session.state().schema),
+        numbers,
+        opened,
+        partial(st.session_state.__setitem__, f"{search} opened"),
+        key="log",
+        height=min(35 * len(entries) + 38, 178 if opened else 423),
     )
-    if not chosen.selection.rows:
+    if opened not in numbers:
         newest = f"These are the newest {_SHOWN} that match. " * (len(entries) == _SHOWN)
-        st.caption(f"{newest}Tick an entry to open it. A decision opens as it was seen.")
-    elif "prescribed" in (entry := entries[chosen.selection.rows[0]]).body:
+        st.caption(f"{newest}Click an entry to open it. A decision opens as it was seen.")
+    elif "prescribed" in (entry := entries[numbers.index(opened)]).body:
         _show_decision(entry.number)
     else:
         st.text(f"{details(entry, session.state().schema)}\n{entry.reason}".strip())
@@ -78,12 +77,17 @@ def _show_decision(number: int) -> None:
         entry, snapshot = reopen(session.market(), number)
     body, strategy = entry.body, get_strategy(session.market(), entry.body["strategy"])
     automatic = entry.kind == log.AUTOMATIC
+    state, (activation, stage) = session.state(), log.in_force_at(session.market(), number)
+    replaced = f", since replaced by model {state.model_number}" * (body["model"] != state.model_number)
     record = {
-        entry.kind.capitalize(): details(entry, session.state().schema),
-        "By": f"{entry.who}, {when(entry.at)} UTC, log entry {entry.number}",
-        "Under": f"model {body['model']} and strategy {strategy.number} ({strategy.name})",
-        **({"Reason": entry.reason} if entry.reason else {}),
+        entry.kind.capitalize(): details(entry, state.schema),
+        "Recorded": signed(entry),
+        "Under": f"strategy {strategy.number} ({strategy.name}) and model {body['model']}{replaced}",
     }
+    if automatic:
+        record["Activated"] = signed(activation)
+        record["Certificate"] = activation.body["sentence"]
+        record["Automation switched on"] = signed(stage)
     st.subheader(f"Claim {literal(entry.claim)}, version {body['version']}", anchor=False)
     st.markdown("  \n".join(f"**{name}:** {literal(value)}" for name, value in record.items()))
     st.caption(

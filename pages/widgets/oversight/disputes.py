@@ -18,9 +18,12 @@ _SHOWN = 1000
 def show_disputes() -> None:
     schema = session.state().schema
     judged, found = _disputed(session.market().name, session.state().model_digest)
-    lists = {
-        f"Implausible decisions ({(judged['chance'] < IMPLAUSIBLE).sum():,})": judged["chance"] < IMPLAUSIBLE
-    }
+    implausible = judged.index[judged["chance"] < IMPLAUSIBLE]
+    st.subheader(
+        f"The model finds {len(implausible):,} of {count(len(judged), 'past decision')} implausible",
+        anchor=False,
+    )
+    lists = {f"Implausible decisions ({len(implausible):,})": implausible}
     for pocket in found:
         where = " and ".join(condition.describe(schema) for condition in pocket.conditions)
         lists[f"Experts split where {where} ({len(pocket.split):,} of {pocket.claims:,})"] = pocket.split
@@ -33,7 +36,6 @@ def show_disputes() -> None:
     )
     claims = judged.loc[lists[title]].sort_values("chance", kind="stable").head(_SHOWN)
     if claims.empty:
-        st.info("The model finds no past decision implausible.")
         return
 
     table = pd.DataFrame({"Claim": claims.index, "Open": claims.index.map(session.claim_link)})
@@ -44,13 +46,14 @@ def show_disputes() -> None:
                 claims[f"{target.column}_{part}"].map(labels).array
             )
     table["Chance"] = [percent(chance, 2) for chance in claims["chance"]]
-    table["Ruling"] = claims.index.map(verdicts(session.market())).fillna("")
+    ruled = verdicts(session.market())
+    table["Ruling"] = [ruled.get(claim_id, "") for claim_id in claims.index]
     chosen = st.dataframe(
         table,
-        height=283,
+        height=248,
         hide_index=True,
         column_config={"Open": st.column_config.LinkColumn("", display_text="Open")},
-        key=key("disputed", title, session.state().head),
+        key=key("disputed", title, session.state().model_number, st.session_state.get("rulings")),
         on_select="rerun",
     )
     ids = list(claims.index[chosen.selection.rows])
@@ -88,6 +91,7 @@ def _ask_ruling(ids: list[str]) -> None:
         pressed[CORRECTED] = st.form_submit_button("Correct to this")
     for verdict in filter(pressed.get, pressed):
         rule(session.market(), ids, verdict, levels if verdict == CORRECTED else None, reason)
+        st.session_state["rulings"] = st.session_state.get("rulings", 0) + 1  # This clears the ticks.
         done(f"{count(len(ids), 'decision')} {verdict}. Rulings take effect when you retrain.")
 
 

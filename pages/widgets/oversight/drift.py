@@ -1,5 +1,6 @@
 """Whether claims or decisions have changed over time."""
 
+import math
 from datetime import date
 
 import pandas as pd
@@ -26,7 +27,7 @@ def show_drift() -> None:
             key=key("drift since"),
             help="Start after a change that you know of, to look for later ones.",
         )
-    found = _drift(session.state().head, since)
+    found = _drift(session.market().name, session.state().model_digest, _size(), since)
     shifts = sorted([*found.decisions, *found.features], key=lambda shift: not shift.alarm)
     if not shifts:
         heading.info(f"It takes at least {2 * FEWEST} claims, from different days, to look for a change.")
@@ -40,19 +41,20 @@ def show_drift() -> None:
 
     table = pd.DataFrame(
         {
-            "Column": [schema.name(shift.column) for shift in shifts],
+            "What": [schema.name(shift.column) for shift in shifts],
             "Share that is": [shift.trait for shift in shifts],
             "Before": [percent(shift.before, 1) for shift in shifts],
             "After": [percent(shift.after, 1) for shift in shifts],
             "Alarm": [f"from {_moment(found, shift)}" if shift.alarm else "" for shift in shifts],
         }
     )
-    left, right = st.columns([7, 5], gap="medium")
+    left, right = st.columns([8, 5], gap="medium")
     with left:
         chosen = st.dataframe(
             table,
             height=350,
             hide_index=True,
+            column_config={"Share that is": st.column_config.TextColumn(width=225)},
             key=key("drift row", since, len(table)),
             on_select="rerun",
             selection_mode="single-row-required",
@@ -82,6 +84,12 @@ def _moment(found: Drift, shift: Shift) -> str:
     return f"{time:%Y-%m-%d}" if isinstance(time, pd.Timestamp) else f"claim {time + 1:,}"
 
 
-@st.cache_resource(max_entries=4, show_spinner="Looking for changes over time")
-def _drift(head: str, since: date | None) -> Drift:
+def _size() -> int:
+    """A number that changes whenever the market has grown by a hundredth."""
+    return round(100 * math.log(session.state().claims))
+
+
+# In a busy market the log never stands still, and a look at all of its claims takes seconds.
+@st.cache_resource(max_entries=4, ttl="15m", show_spinner="Looking for changes over time")
+def _drift(market: str, model: str, size: int, since: date | None) -> Drift:
     return market_drift(session.market(), since)

@@ -56,7 +56,7 @@ def _show_assessors(decisions: pd.DataFrame) -> None:
         "Each assessor’s agreement, before and after seeing the model",
         anchor=False,
         help="Automation bias: agreeing clearly more once the model is shown, or nearly always giving way to it. "
-        "Algorithm aversion: the opposite. Good advice also raises agreement, so a sign is a reason to talk, "
+        "Algorithm aversion: the opposite. Good prescriptions also raise agreement, so a sign is a reason to talk, "
         "and no verdict.",
     )
     assessors = by_assessor(decisions)

@@ -1,5 +1,6 @@
 """The export of final decisions for payment."""
 
+import pandas as pd
 import streamlit as st
 
 from eddss_core.store.log_table import when
@@ -30,13 +31,23 @@ def show_payments() -> None:
     heading.subheader(f"{count(len(table), 'final decision')}{due}", anchor=False)
     if changed := table["changed_since"].sum():
         st.warning(f"{count(changed)} changed after the decision. Each is listed as it was decided.")
-    names = {
-        f"{target.column}_{part}": f"{schema.name(target.column)}{suffix}"
-        for target in schema.targets
-        for part, suffix in {"level": "", "payout": " payout"}.items()
+    shown = _readable(table.tail(_SHOWN).iloc[::-1])
+    amounts = {
+        column: st.column_config.NumberColumn(
+            f"{title} ({schema.currency})".removesuffix(" ()"), format="%,.2f"
+        )
+        for column, title in {"payout": "Payout", "due": "Due"}.items()
     }
-    shown = table.tail(_SHOWN).iloc[::-1].drop(columns=["reason", "kind"])
-    shown["decided_at"] = shown["decided_at"].map(when)
-    titles = {column: names.get(column, column.replace("_", " ").capitalize()) for column in shown}
-    st.dataframe(shown, height=min(35 * len(shown) + 38, 353), hide_index=True, column_config=titles)
+    st.dataframe(shown, height=min(35 * len(shown) + 38, 353), hide_index=True, column_config=amounts)
     show.download(table, f"payments-up-to-entry-{table['entry'].max()}", "Export for payment")
+
+
+def _readable(table: pd.DataFrame) -> pd.DataFrame:
+    schema = session.state().schema
+    shown = {"Claim": table["claim"], "Entry": table["entry"], "When (UTC)": table["decided_at"].map(when)}
+    shown["Who"] = table["decided_by"]
+    for target in schema.targets:
+        shown[schema.name(target.column)] = table[f"{target.column}_level"].map(target.scale.label)
+    if table["changed_since"].any():
+        shown["Changed since"] = table["changed_since"]
+    return pd.DataFrame(shown | dict(table.filter(["payout", "due"]).items()))

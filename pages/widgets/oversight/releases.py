@@ -24,6 +24,7 @@ def show_releases() -> None:
 
 
 def _show_retraining() -> None:
+    st.subheader("Retrain", anchor=False)
     st.caption(
         "A new model learns from all that people have decided, and never from automatic decisions. It is judged "
         "only on blind checks and on decisions from before the model was shown. It is not active until you say so."
@@ -57,6 +58,7 @@ def _show_activation() -> None:
     strategies = {state.strategy_number: state.strategy_name}
     strategies |= {saved.number: saved.name for saved in list_strategies(market)}
     st.session_state.setdefault(key("model", state.active), state.model_number)
+    st.subheader("Compare and activate", anchor=False)
     first, second = st.columns([3, 2])
     model = first.selectbox("Model", models, format_func=models.__getitem__, key=key("model", state.active))
     strategy = second.selectbox(
@@ -69,7 +71,7 @@ def _show_activation() -> None:
         st.caption("These are active. Choose another model or saved strategy to see what would change.")
         return
 
-    comparison = _compare(market.name, state.head, model, strategy)
+    comparison = _compare(market.name, state.active, model, strategy)
     show_comparison(comparison.proposed, comparison.active, state.schema)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         reason = st.text_input("Reason, for the log", max_chars=MAX_NOTE, disabled=read_only())
@@ -93,5 +95,5 @@ def _show_rollback() -> None:
 
 
 @st.cache_resource(max_entries=8, show_spinner="Comparing")
-def _compare(market: str, head: str, model: int, strategy: int) -> Comparison:
+def _compare(market: str, active: dict[str, int], model: int, strategy: int) -> Comparison:
     return compare(session.market(), model=model, strategy=get_strategy(session.market(), strategy).strategy)

@@ -14,7 +14,7 @@ from pages.widgets.text import literal
 
 _HEADINGS = {
     SHADOW: "People decide every claim, and do not see the model",
-    SUPPORT: "People decide every claim, with the model’s advice",
+    SUPPORT: "People decide every claim, with the prescription in view",
     AUTOMATION: "Sure claims are decided automatically, and people decide the rest",
 }
 _MEANINGS = {
@@ -25,7 +25,7 @@ _MEANINGS = {
 
 
 def show_heading() -> None:
-    state, claims = session.state(), queue.counts(session.market())
+    state, claims = session.state(), queue.counts(session.market(), tables.WAITING + tables.RECORDED)
     st.header(_HEADINGS[state.stage], anchor=False)
     st.caption(
         f"Model {state.model_number} with the strategy “{literal(state.strategy_name)}”. "
@@ -62,15 +62,17 @@ def _show_stage() -> None:
             label_visibility="collapsed",
             disabled=read_only(),
         )
-        st.info(literal(state.promise.sentence), icon=":material/verified:")
+        st.info(literal(state.promise.sentence), title="The certificate")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             reason = st.text_input("Reason, for the log", max_chars=MAX_NOTE, disabled=read_only())
             changing = st.form_submit_button("Change stage", type="primary", disabled=read_only())
-    if changing and stage != state.stage:
-        before = queue.counts(session.market())[tables.AUTOMATIC]
+    if changing and stage == state.stage:
+        st.warning("That is the stage already. Choose another one above.")
+    elif changing:
+        before = queue.counts(session.market(), [tables.AUTOMATIC])[tables.AUTOMATIC]
         with st.spinner("Changing the stage"):
             set_stage(session.market(), stage, reason)
-        decided = queue.counts(session.market())[tables.AUTOMATIC] - before
+        decided = queue.counts(session.market(), [tables.AUTOMATIC])[tables.AUTOMATIC] - before
         done(
             f"The stage is now {stage}." + f" {count(decided)} decided automatically." * (stage == AUTOMATION)
         )

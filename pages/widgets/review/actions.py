@@ -57,7 +57,7 @@ def show_decision(case: Case) -> None:
     elif case.first:
         _ask_levels(case, "Record", case.first.levels, "Needed for a third choice")
     elif snapshot.polarised:
-        _ask_levels(case, "Record", {}, "Needed if you differ from the advice")
+        _ask_levels(case, "Record", {}, "Needed if you differ from the prescription")
     elif asked:
         _ask_levels(case, "Record", snapshot.prescribed, "Why you differ", cancel=True)
     else:
@@ -90,7 +90,7 @@ def _ask_levels(case: Case, label: str, start: Mapping[str, Level], hint: str, c
                 keys[target.column],
                 placeholder="Choose",
                 filter_mode="prefix",
-                required=True,
+                required=True,  # Without it, Tab stops at a button that clears the field.
                 width=170 if target.scale.is_text else 115,
             )
         st.text_input("Reason", key=_key(case, "reason"), placeholder=hint, max_chars=MAX_NOTE)

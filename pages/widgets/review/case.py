@@ -60,14 +60,14 @@ def _show_standing(case: Case) -> None:
         st.info(literal(f"{'Note' if case.status == tables.OPEN else case.status.capitalize()}: {case.note}"))
     if case.snapshot is None:
         st.info(
-            "This is a blind check: you decide without the model's advice."
+            "This is a blind check: a random share of claims is decided without seeing the prescription."
             if case.blind
-            else "You decide first, without the model's advice.",
+            else "You decide without seeing the prescription.",
             icon=":material/visibility_off:",
         )
     elif case.first:
         first = f"The first decision was {log.in_words(case.first.levels, schema)}."
-        st.info(literal(f"{first} The model advises otherwise: keep it or revise it."))
+        st.info(literal(f"{first} The prescription differs: keep your decision or revise it."))
 
 
 def _show_facts(case: Case) -> None:
@@ -94,7 +94,7 @@ def _panels(case: Case, snapshot: Snapshot, previewing: bool, may_act: bool) -> 
         model = session.draft_model if previewing else session.model
         strategy = session.draft().strategy if previewing else state.strategy
         history = partial(_history, session.market().name, state.model_digest, session.market())
-        more |= panels.live_panels(snapshot, model, case.claim, strategy, history)
+        more |= panels.live_panels(snapshot, model, case.claim, strategy, history, preview=previewing)
     if not previewing:
         entry = case.decision
         record = (

@@ -70,12 +70,14 @@ def show_notice() -> None:
 
 
 def show_finished() -> None:
+    """What became of the last claim. A click opens it again, for a letter or a correction."""
     market, claim_id, outcome = st.session_state.get("finished", (None, "", ""))
-    if market == session.market().name:
-        st.button(
-            literal(f"{claim_id}: {outcome}"),
+    slot = st.empty()
+    if market == session.market().name and claim_id != st.query_params.get("claim"):
+        slot.button(
+            literal(f"Back to {claim_id} ({outcome})"),
             key="last claim",
-            help="Open it again, to write to the claimant or to correct it.",
+            shortcut="B",
             icon=":material/history:",
             type="tertiary",
             wrap=False,

@@ -1,6 +1,7 @@
 """The queue: its count, its search and filters, and its table."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -27,7 +28,7 @@ STATUSES = {
 
 
 def show_heading() -> None:
-    waiting = queue.counts(session.market())[tables.OPEN]
+    waiting = queue.counts(session.market(), [tables.OPEN])[tables.OPEN]
     with st.container(horizontal=True, vertical_alignment="center", height=38, border=False):
         st.header(wording.count(waiting, "open claim"), anchor=False)
 
@@ -36,9 +37,13 @@ def ask_query() -> Query:
     state = session.state()
     orders = queue.orders(state)
     automatic = "Automatic" if state.stage == AUTOMATION else "Could be automated"
-    kinds = {"Any": {}, "Needs a person": {"route": "review"}, automatic: {"route": "automatic"}}
-    kinds["Experts split"] = {"polarised": True}  # type: ignore[dict-item]
-    kept = {"on_change": desk.clear, "persist_state": "session"}
+    kinds: dict[str, dict[str, Any]] = {
+        "Any": {},
+        "Needs review": {"route": "review"},
+        automatic: {"route": "automatic"},
+        "Experts split": {"polarised": True},
+    }
+    kept: dict[str, Any] = {"on_change": desk.clear, "persist_state": "session"}
     with st.container(horizontal=True, wrap=False):
         text = st.text_input(
             "Search",
@@ -54,7 +59,7 @@ def ask_query() -> Query:
             order = st.selectbox("Order", list(orders), oldest, orders.__getitem__, "order", **kept)
             status = st.selectbox("Status", list(STATUSES.values()), key="status", **kept)
             kind = "Any" if state.hides_all else st.selectbox("Kind", list(kinds), key="kind", **kept)
-            show.download(partial(payments, session.market()), "payments", "Export decisions for payment")
+            show.download(partial(payments, session.market()), "decisions", "Export decisions")
     chosen = next(key for key, title in STATUSES.items() if title == status)
     return Query(text=text, status=chosen, order=order, **kinds[kind])
 
@@ -62,21 +67,22 @@ def ask_query() -> Query:
 def show_queue(query: Query, claim_id: str | None, previewing: bool) -> None:
     rows = queue.queue(session.market(), query, ROWS)
     if len(rows):
-        ids = rows["id"].tolist()
-        st.session_state["queue"] = {
-            "selection": {"rows": [ids.index(claim_id)] if claim_id in ids else [], "cells": []}
-        }
-        st.dataframe(
+        ids, currency = rows["id"].tolist(), session.state().schema.currency
+        show.choose_row(
             _table(preview.requeue(rows) if previewing else rows),
+            ids,
+            claim_id,
+            desk.take,
             key="queue",
-            height=min(540, 30 * len(rows) + 34),
+            height=min(514, 30 * len(rows) + 34),
             row_height=30,
-            hide_index=True,
             placeholder="",
-            selection_mode=["single-row", "single-cell"],
-            on_select=partial(_choose, ids),
             column_config={
-                "At risk": st.column_config.NumberColumn(format="%,d", help="The money that is requested.")
+                "At risk": st.column_config.NumberColumn(
+                    f"At risk ({currency})" if currency else None,
+                    format="%,d",
+                    help="The money that is requested.",
+                )
             },
             alt="The queue of claims",
         )
@@ -84,7 +90,6 @@ def show_queue(query: Query, claim_id: str | None, previewing: bool) -> None:
         st.caption(
             f"{STATUSES[query.status]}, {order}" + (f": the first {ROWS}." if len(rows) == ROWS else ".")
         )
-    desk.show_finished()
 
 
 def show_empty(query: Query) -> None:
@@ -95,12 +100,6 @@ def show_empty(query: Query) -> None:
         st.caption("New claims arrive through the Data page. Decided and parked claims are under Filter.")
 
 
-def _choose(ids: list[str]) -> None:
-    selection = st.session_state["queue"]["selection"]
-    for row in [cell[0] for cell in selection["cells"]] or selection["rows"]:
-        desk.take(ids[row])
-
-
 def _table(rows: pd.DataFrame) -> pd.DataFrame:
     state = session.state()
     scales = {target.column: target.scale for target in state.schema.targets}
@@ -109,11 +108,11 @@ def _table(rows: pd.DataFrame) -> pd.DataFrame:
         table["At risk"] = rows["at_risk"].round().tolist()
     elif state.schema.date:
         table["Received"] = rows["received"].tolist()
-    table["Advice"] = [_advice(row, scales) for row in rows.to_dict("records")]
+    table["Prescription"] = [_prescription(row, scales) for row in rows.to_dict("records")]
     return pd.DataFrame(table)
 
 
-def _advice(row: dict, scales: dict[str, Scale]) -> str:
+def _prescription(row: dict, scales: dict[str, Scale]) -> str:
     def levels(part: str) -> str:
         given = ((scale, row[f"{column}_{part}"]) for column, scale in scales.items())
         return " / ".join(scale.label(level) for scale, level in given if level is not None)
