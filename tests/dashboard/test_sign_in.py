@@ -2,9 +2,7 @@
 
 import sys
 from contextlib import contextmanager
-from urllib.parse import urlsplit
 
-import httpx
 import pytest
 import tomli_w
 
@@ -14,15 +12,15 @@ from eddss_core.locations import DASHBOARD
 from eddss_core.store import log, queue
 from eddss_core.store.access import grant
 from tests.dashboard.assessor import claim_on, clear_claim
+from tests.dashboard.provider import providing
 
 pytestmark = pytest.mark.browser
 
 
 @pytest.fixture(scope="module")
 def provider():
-    port = driver.free_port()
-    with driver.serving([sys.executable, "-m", "oidc_provider_mock", "--port", port], port) as running:
-        yield running.url
+    with providing() as running:
+        yield running
 
 
 @pytest.fixture
@@ -34,7 +32,7 @@ def start(provider, folder, tmp_path):
         port, file = driver.free_port(), tmp_path / ".streamlit" / "secrets.toml"
         auth = {"redirect_uri": f"http://127.0.0.1:{port}/oauth2callback", "cookie_secret": "c" * 32}
         auth |= {"client_id": "eddss", "client_secret": "s"}
-        auth["server_metadata_url"] = f"{provider}/.well-known/openid-configuration"
+        auth["server_metadata_url"] = f"{provider.url}/.well-known/openid-configuration"
         file.parent.mkdir(exist_ok=True)
         file.write_text(tomli_w.dumps({"auth": auth}))
         words, cwd = ["eddss_core", "--sign-in", file, "--port", port], folder
@@ -51,23 +49,19 @@ def start(provider, folder, tmp_path):
 
 @pytest.fixture
 def received(tab):
-    """All that the server's scripts send to the tab. The provider's style sheet is not fetched."""
+    """All that the server's scripts send to the tab."""
     frames = []
-    tab.route(lambda url: urlsplit(url).hostname != "127.0.0.1", lambda route: route.abort())
     tab.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
     return lambda: b"".join(frames)
 
 
 def sign_in(tab, provider, **claims):
-    httpx.put(f"{provider}/users/someone", json=claims).raise_for_status()
+    provider.identity = claims
     tab.get_by_role("button", name="Sign in").click()
-    tab.get_by_placeholder("sub").fill("someone")
-    tab.get_by_role("button", name="Authorize").click()
 
 
 def sign_out(tab):
     tab.get_by_role("button", name="Sign out").click()
-    tab.get_by_role("button", name="End session").click()
     tab.get_by_role("button", name="Sign in").wait_for()
 
 
