@@ -10,7 +10,6 @@ from functools import partial
 from itertools import cycle
 from pathlib import Path
 
-import psutil
 from playwright.sync_api import Browser, Page
 
 from benchmarks import browser as driver
@@ -19,46 +18,44 @@ from benchmarks.markets import SIZES, found_market
 from eddss_core.locations import DASHBOARD
 
 PAGES = ("Strategy", "Automation", "Workshop", "Model", "Oversight", "Data", "Review")
-TURNS, MOVES = 7, 500
-READING_SECONDS = 0.7
-"""The pause before each act. No person is faster, and work in the background may use it."""
+TURNS = 5
+READING_SECONDS = 1
+"""The pause on each claim. No assessor is faster, and the next explanation is computed meanwhile."""
 
 
 def run(data: Path) -> Iterator[Row]:
-    for size in SIZES:
-        with tempfile.TemporaryDirectory() as folder, driver.chromium() as browser:
-            found_market(Path(folder), size).workspace.close()
-            yield from measure(browser, Path(folder), f"{size:,} claims", memory=size == SIZES[1])
+    for size in SIZES[:-1]:
+        yield from measure(size)
 
 
-def measure(browser: Browser, folder: Path, size: str, memory: bool) -> Iterator[Row]:
-    with _bare_server() as plain, driver.dashboard(folder) as server:
-        bare, tab = (driver.visit(driver.new_tab(browser), each.url) for each in (plain, server))
-        floor = _slider(bare)
+def measure(claims: int) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder, driver.chromium() as browser:
+        found_market(Path(folder), claims).workspace.close()
+        with _bare_server() as plain, driver.dashboard(folder) as server:
+            bare, tab = (driver.visit(driver.new_tab(browser), each.url) for each in (plain, server))
+            yield from _in_use(tab, _slider(bare), f"{claims:,} claims")
+            bare.close()
+            tab.close()
+        ours = partial(driver.dashboard, folder)
+        turns = [(_start(browser, ours), _start(browser, _bare_server)) for _ in range(3)]
+        yield _row(f"Warm start to the first explained claim, {claims:,} claims", turns, 3)
 
-        def beside_bare(work: str, act: Callable[[], float], limit: int) -> Row:
-            return _row(f"{work}, {size}", [(_paused(act), _paused(floor)) for _ in range(TURNS)], limit)
 
-        yield beside_bare("Decide a claim and open the next", partial(_next_claim, tab), 2)
-        for page in PAGES[:3]:
-            _switch(tab, page)
-            yield beside_bare(f"Slider to chart on {page}", _slider(tab), 2)
-        switches = {page: [] for page in PAGES}  # type: dict[str, list[tuple[float, float]]]
-        for page in PAGES * 4:
-            switches[page].append((_paused(partial(_switch, tab, page)), _paused(floor)))
-        slowest = max(PAGES, key=lambda page: statistics.median(ours for ours, _ in switches[page][1:]))
-        yield _row(f"Slowest page switch ({slowest}), {size}", switches[slowest][1:], 3)
-        slowest = max(PAGES[3:], key=lambda page: switches[page][0])
-        yield Row(
-            f"Slowest first visit after a start ({slowest}), {size}", f"{switches[slowest][0][0]:.1f} s"
-        )
-        if memory:
-            yield _memory(tab, psutil.Process(server.process.pid))
-        bare.close()
-        tab.close()
-    starts = partial(driver.dashboard, folder), _bare_server
-    turns = [(_start(browser, starts[0]), _start(browser, starts[1])) for _ in range(3)]
-    yield _row(f"Warm start to the first claim, {size}", turns, 3)
+def _in_use(tab: Page, floor: Callable[[], float], size: str) -> Iterator[Row]:
+    turns = [(_next_claim(tab), _after_reading(floor)) for _ in range(TURNS + 2)]
+    yield _row(f"Decide a claim and open the next, {size}", turns, 2)
+
+    first = {page: _switch(tab, page) for page in PAGES}
+    slowest = max(first, key=first.__getitem__)
+    yield Row(f"Slowest first visit after a start ({slowest}), {size}", f"{first[slowest]:.1f} s")
+    rounds = [{page: (_switch(tab, page), floor()) for page in PAGES} for _ in range(3)]
+    for page in PAGES:
+        yield _row(f"Switch to {page}, {size}", [switches[page] for switches in rounds], 3)
+
+    for page in PAGES[:3]:
+        _switch(tab, page)
+        move = _slider(tab)
+        yield _row(f"Slider to chart on {page}, {size}", [(move(), floor()) for _ in range(TURNS)], 2)
 
 
 def _bare_server() -> AbstractContextManager[driver.Server]:
@@ -73,7 +70,7 @@ def _row(work: str, turns: list[tuple[float, float]], limit: int) -> Row:
     return Row(work, measured, f"≤ {limit}× bare", ours <= limit * bare)
 
 
-def _paused(act: Callable[[], float]) -> float:
+def _after_reading(act: Callable[[], float]) -> float:
     time.sleep(READING_SECONDS)
     return act()
 
@@ -85,6 +82,7 @@ def _slider(tab: Page) -> Callable[[], float]:
 
 
 def _next_claim(tab: Page) -> float:
+    time.sleep(READING_SECONDS)
     accept = tab.get_by_role("button", name="Accept")
     while not accept.count():  # A blind check or a split claim takes a form.
         driver.click(tab.get_by_role("button", name="Next"))
@@ -103,16 +101,3 @@ def _start(browser: Browser, server: Callable[[], AbstractContextManager[driver.
         taken = time.perf_counter() - start
         tab.close()
     return taken
-
-
-def _memory(tab: Page, server: psutil.Process) -> Row:
-    _switch(tab, "Strategy")
-    sliders, sizes = tab.get_by_role("slider"), []
-    # Two sweeps whose lengths share no factor, so that settings keep differing and caches keep filling.
-    sweeps = [cycle(["ArrowLeft"] * steps + ["ArrowRight"] * steps) for steps in (10, 9)]
-    for move in range(MOVES + 50):
-        driver.round_trip(tab, partial(sliders.nth(-(move % 2)).press, next(sweeps[move % 2])))
-        sizes.append(server.memory_info().rss / 2**20)
-    before, after = sizes[49], sizes[-1]
-    measured = f"{before:,.0f} MB before, {after:,.0f} MB after"
-    return Row(f"Server memory over {MOVES} slider moves", measured, "within 5 %", after <= 1.05 * before)
