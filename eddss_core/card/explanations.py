@@ -27,8 +27,8 @@ def stability(trial: Trial, column: str, *, progress: Progress = silent) -> Sect
         title,
         f"When a claim's numbers change by a tiny amount, its {_TELLING} weightiest facts stay the same in "
         f"{percent(1 - found.top_changed[_TELLING])} of {count(len(fields))} tried.",
-        "Each number moves up or down by 2 % of its interquartile range, in whole steps if it is a count, and the claim is explained again. "
-        f"The mean Lipschitz estimate is {number(found.lipschitz, 2)}.",
+        "Each number moves up or down by 2 % of its interquartile range, in whole steps if it is a count, "
+        f"and the claim is explained again. The mean Lipschitz estimate is {number(found.lipschitz, 2)}.",
         table.assign(lipschitz=found.lipschitz).reset_index(names="top"),
         shown.rename(index="the top {}".format).reset_index(names="Claims on which"),
     )

@@ -20,8 +20,8 @@ def data_used(trial: Trial) -> Section:
     facts = {
         "Engine": "Hierarchical model" if is_hierarchical(model.tuning) else "Two-stage ensemble",
         "Learned from": _claims(trial, model.trained_on, "training"),
-        "Held out for these figures": _claims(trial, len(model.tuning), "tuning"),
-        "Held out for the certificate": _claims(trial, len(model.calibration), "calibration"),
+        "Judged on": _claims(trial, len(model.tuning), "tuning"),
+        "Certified on": _claims(trial, len(model.calibration), "calibration"),
     }
     for column, target in model.tuning.targets.items():
         shares = zip(target.scale.labels, target.prior, strict=True)
@@ -34,7 +34,7 @@ def data_used(trial: Trial) -> Section:
     facts["Left out"] = (
         "; ".join(f"{schema.name(column)}: {why}" for column, why in left_out.items()) or "Nothing"
     )
-    facts["Training steered by"] = listed(_steering(trial, model.training) or ["Nothing"])
+    facts["Steered by"] = listed(_steering(trial, model.training) or ["Nothing"])
     which = "the newest" if schema.date else "drawn at random"
     return _facts(
         "Data used",

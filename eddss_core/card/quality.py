@@ -133,8 +133,10 @@ def over_time(trial: Trial, column: str) -> Section:
     from scipy.stats import fisher_exact
 
     title, date = "Over time", trial.model.schema.date
-    if trial.source is None or date is None or trial.source.held_out[date].nunique() < 2:
-        return Section(title, "This needs the claims that the model was fitted on, with differing dates.")
+    if trial.source is None:
+        return Section(title, "A model holds no dates, so this needs the file that it was fitted on.")
+    if date is None or trial.source.held_out[date].nunique() < 2:
+        return Section(title, "The held-out claims have no dates that tell older from newer ones.")
     dates, agrees = trial.source.held_out[date], trial.agrees(column)
     periods = cohorts(pd.DataFrame({"agreement": agrees}), groups(dates)).drop(
         index=NOT_GIVEN, errors="ignore"

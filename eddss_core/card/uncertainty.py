@@ -140,9 +140,9 @@ def parts(trial: Trial, column: str, form: str = DEFAULT) -> Section:
         f"experts disagreeing on such cases, and {percent(share)} to having seen few like them."
     )
     method = (
-        f"{FORMS[form].title}: {FORMS[form].help} It is split into its aleatoric part (the mean over the ensemble's members) and its "
-        "epistemic part (their disagreement). What all members miss alike, such as a reason that the claims "
-        "do not record, counts as experts disagreeing."
+        f"{FORMS[form].title}: {FORMS[form].help} It is split into its aleatoric part (the mean over the "
+        "ensemble's members) and its epistemic part (their disagreement). What all members miss alike, such as "
+        "a reason that the claims do not record, counts as experts disagreeing."
     )
     return Section("Why it is unsure", verdict, method, claims, chart=parts_chart(claims))
 
