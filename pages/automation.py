@@ -38,7 +38,7 @@ def page() -> None:
             show_front(pair, draft, drafted)
         else:
             show_trade_off(held_out, draft, drafted)
-        show_certificate(draft)
+    show_certificate(draft)
 
 
 page()

@@ -35,7 +35,7 @@ def page() -> None:
         elif part == "Guardrails":
             guardrail_controls(draft, pair.proposed, drafted.decisions)
         elif part == "Goal":
-            goal_controls(draft, drafted.has_money)
+            goal_controls(draft, drafted, active)
         elif part == "Saved":
             saved_controls(draft)
         else:

@@ -8,7 +8,7 @@ from pages.widgets.workshop import doubts, stage, strategies
 
 SCENES = {
     "Customer or cost": ("In doubt, for the customer or for the budget?", strategies.customer_or_cost),
-    "Rounding habits": ("Must a model copy the experts' rounding?", strategies.rounding_habits),
+    "Rounding habits": ("Experts round. Can we choose which way the model does?", strategies.rounding_habits),
     "Automation or risk": ("How much can go without a person?", strategies.automation_or_risk),
     "All or nothing": ("Why does entropy miss a 0-or-100 split?", doubts.all_or_nothing),
     "Two kinds of doubt": (

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from eddss_core.charts.style import ACCENT, AGAINST, FOR, NEUTRAL, SERIES, figure, literal, short
 
-HEIGHT = 340
+HEIGHT = 320
 AGREEMENT = "Agreement on automatic claims"
 GUIDE = {"color": NEUTRAL, "dash": "dot", "width": 1.5}
 _AUTOMATION = {"tickformat": ".0%", "range": [0, 1.02]}
@@ -24,27 +24,18 @@ _SET_PANELS = {
     "size": ("Levels in a set", ".1f"),
     "gaps": ("Sets with a gap", "~%"),
 }
-_CAUSE_COLOURS = (*SERIES, "#8C564B", "#D6456B", "#56B4E9")
+# In the order of the causes. Doubt, the commonest, gets the main colour.
+_CAUSE_COLOURS = ("#B569C4", "#8C564B", "#C9A400", AGAINST, NEUTRAL, FOR, ACCENT, "#56B4E9", "#D6456B")
 
 
 def trade_off_chart(
     curve: pd.DataFrame, column: str, title: str, marks: Mapping[str, pd.Series | None]
 ) -> go.Figure:
     """The curve's `column` against automation, with up to two named rows marked: the chosen one first."""
-    # More points than pixels would only slow the browser down.
-    drawn = curve.iloc[np.unique(np.linspace(0, len(curve) - 1, min(len(curve), _DRAWN_POINTS)).round())]
-    line = {
-        "x": drawn["automation"].to_numpy(),
-        "y": drawn[column].to_numpy(),
-        "name": "Every threshold",
-        "mode": "lines" if len(curve) > 20 else "lines+markers",
-        "line": {"color": FOR, "width": 3},
-        "hovertemplate": _hover(column),
-    }
-    return _against_automation([line, *_marked(marks, column)], column, title)
+    return _against_automation([_line(curve, column), *_marked(marks, column)], column, title)
 
 
-def front_chart(front: pd.DataFrame, marks: Mapping[str, Any], curve: pd.DataFrame | None) -> go.Figure:
+def front_chart(front: pd.DataFrame, marks: Mapping[str, Any], curve: pd.DataFrame) -> go.Figure:
     """A `pareto_front`, as the first trace and in its order, beside the active model's `curve`."""
     bar = {"title": {"text": "Risk"}, "thickness": 10, "outlinewidth": 0}
     dots = {
@@ -52,14 +43,12 @@ def front_chart(front: pd.DataFrame, marks: Mapping[str, Any], curve: pd.DataFra
         "y": front["agreement"].to_numpy(),
         "name": "Best settings",
         "mode": "markers",
-        "marker": {"size": 9, "color": front["risk"].to_numpy(), "colorscale": "Viridis", "colorbar": bar},
+        "marker": {"size": 8, "color": front["risk"].to_numpy(), "colorscale": "Viridis", "colorbar": bar},
         "unselected": {"marker": {"opacity": 1}},
         "hovertemplate": _hover("agreement", ", risk %{marker.color:.2f}"),
     }
-    traces = [dots, *_marked(marks, "agreement")]
-    if curve is not None:
-        points = {"x": curve["automation"].to_numpy(), "y": curve["agreement"].to_numpy()}
-        traces.append({**points, "name": "Active model", "mode": "lines", "line": GUIDE, "hoverinfo": "skip"})
+    active = _line(curve, "agreement") | {"name": "Active model", "hovertemplate": None, "hoverinfo": "skip"}
+    traces = [dots, *_marked(marks, "agreement"), active]
     return _against_automation(traces, "agreement", AGREEMENT, clickmode="event+select", dragmode=False)
 
 
@@ -73,7 +62,7 @@ def abstention_chart(counts: pd.DataFrame) -> go.Figure:
             "y": claims.to_numpy(),
             "marker": {"color": colour},
         }
-        for (cause, claims), colour in zip(counts.items(), _CAUSE_COLOURS[::-1], strict=False)
+        for (cause, claims), colour in zip(counts.items(), _CAUSE_COLOURS, strict=True)
         if claims.any()
     ]
     layout = {"barmode": "stack", "xaxis_type": "category", "showlegend": True, "legend_traceorder": "normal"}
@@ -164,6 +153,19 @@ def level_line(at: float, name: str) -> dict[str, Any]:
     """A line across the whole width of a chart, named in the legend."""
     ends = {"xref": "x domain", "x0": 0, "x1": 1, "y0": at, "y1": at}
     return {"type": "line", **ends, "line": GUIDE, "name": name, "showlegend": True}
+
+
+def _line(curve: pd.DataFrame, column: str) -> dict[str, Any]:
+    # More points than pixels would only slow the browser down.
+    drawn = np.linspace(0, len(curve) - 1, min(len(curve), _DRAWN_POINTS)).round().astype(int)
+    return {
+        "x": curve["automation"].to_numpy()[drawn],
+        "y": curve[column].to_numpy()[drawn],
+        "name": "Every threshold",
+        "mode": "lines" if len(curve) > 20 else "lines+markers",
+        "line": {"color": FOR, "width": 3},
+        "hovertemplate": _hover(column),
+    }
 
 
 def _marked(marks: Mapping[str, Any], column: str) -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """What a strategy does to each level."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -17,13 +18,24 @@ def confusion_chart(counts: np.ndarray, scale: Scale, height: int = 320) -> go.F
     words = [[number(cell) if cell else "" for cell in row] for row in counts.tolist()]
     hover = "Expert %{y}, prescribed %{x}<br>Claims: %{text}"
     # Shaded by the logarithm, or the few large cells would wash out all the others.
-    return _grid(np.log1p(counts), words, scale, hover, "Prescribed", "Expert's decision", height, write=True)
+    # Short of full colour, so that the page's own text colour reads on every cell.
+    shades = np.log1p(counts) / (1.8 * np.log1p(counts.max()))
+    traces = [_cells(shades, words, scale, hover)]
+    if len(scale) <= _MOST_WRITTEN_LEVELS:
+        # The heatmap's own lettering would be dark on a dark page, as it ignores that cells are translucent.
+        (rows, columns), labels = counts.nonzero(), np.array(_labels(scale))
+        text = np.array(words)[rows, columns]
+        traces.append(
+            {"x": labels[columns], "y": labels[rows], "text": text, "mode": "text", "hoverinfo": "skip"}
+        )
+    return _grid(traces, scale, "Prescribed", "Expert's decision", height)
 
 
 def smoothing_chart(matrix: np.ndarray, scale: Scale) -> go.Figure:
     """Where each level's probability goes."""
     words = [[percent(cell) for cell in row] for row in matrix.tolist()]
-    return _grid(np.sqrt(matrix), words, scale, "%{text} of %{y} goes to %{x}", "Goes to", "Level", 230)
+    cells = _cells(np.sqrt(matrix), words, scale, "%{text} of %{y} goes to %{x}")
+    return _grid([cells], scale, "Goes to", "Level", 230)
 
 
 def spread_chart(
@@ -52,35 +64,27 @@ def spread_chart(
     )
 
 
-def _grid(
-    shades: np.ndarray,
-    words: list[list[str]],
-    scale: Scale,
-    hover: str,
-    x: str,
-    y: str,
-    height: int,
-    *,
-    write: bool = False,
-) -> go.Figure:
-    cells = go.Heatmap(
-        z=shades,
-        x=_labels(scale),
-        y=_labels(scale),
-        text=words,
-        texttemplate="%{text}" if write and len(scale) <= _MOST_WRITTEN_LEVELS else None,
-        textfont={"size": 11},
-        hovertemplate=f"{hover}<extra></extra>",
-        colorscale=DENSITY,
-        zmin=0,
-        # Short of full colour, so that the page's own text colour reads on every cell.
-        zmax=shades.max() * (1.6 if write else 1),
-        showscale=False,
-        xgap=1,
-        ygap=1,
-    )
-    axis = {"type": "category", "showgrid": False, "fixedrange": True}
-    return figure(cells, x=x, y=y, height=height, xaxis=axis, yaxis=axis, margin_t=4)
+def _cells(shades: np.ndarray, words: list[list[str]], scale: Scale, hover: str) -> dict[str, Any]:
+    """A heatmap of `shades`, 0..1, with a row and a column for each level."""
+    return {
+        "type": "heatmap",
+        "z": shades,
+        "x": _labels(scale),
+        "y": _labels(scale),
+        "text": words,
+        "hovertemplate": f"{hover}<extra></extra>",
+        "colorscale": DENSITY,
+        "zmin": 0,
+        "zmax": 1,
+        "showscale": False,
+        "xgap": 1,
+        "ygap": 1,
+    }
+
+
+def _grid(traces: list[dict[str, Any]], scale: Scale, x: str, y: str, height: int) -> go.Figure:
+    axis = {"type": "category", "showgrid": False, "fixedrange": True, "range": [-0.5, len(scale) - 0.5]}
+    return figure(*traces, x=x, y=y, height=height, xaxis=axis, yaxis=axis, margin_t=4, showlegend=False)
 
 
 def _labels(scale: Scale) -> list[str]:

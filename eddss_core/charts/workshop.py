@@ -15,7 +15,8 @@ from eddss_core.uncertainty.measures import MEASURES, uncertainty
 _HEIGHT = 400
 _LARGE, _SMALL = {"size": 18}, {"size": 15}
 _CORNERS = np.array([[0, 0], [0.5, 0.75**0.5], [1, 0]])
-_MAP_CELLS = 80
+_MAP_CELLS = 120
+_MAP_PITCH = 1.42
 _MAP_COLOURS = ((0.0, "#DCE9F8"), (0.5, "#6FA6E4"), (1.0, "#123C73"))
 
 
@@ -92,7 +93,7 @@ def simplex_chart(shares: np.ndarray, measures: Sequence[str], labels: Sequence[
     """For each measure, a map of all distributions over three levels, with `shares` marked."""
     traces, notes = [], []
     for place, measure in enumerate(measures):
-        corners, grid = _CORNERS + np.array([1.2 * place, 0]), np.linspace(0, 1, _MAP_CELLS)
+        corners, grid = _CORNERS + np.array([_MAP_PITCH * place, 0]), np.linspace(0, 1, _MAP_CELLS)
         x, y = shares @ corners
         spot = {"size": 20, "color": AGAINST, "line": {"width": 3, "color": "white"}}
         traces += [
@@ -111,7 +112,7 @@ def simplex_chart(shares: np.ndarray, measures: Sequence[str], labels: Sequence[
         annotations=notes,
         showlegend=False,
         coloraxis={"colorscale": _MAP_COLOURS, "cmin": 0, "cmax": 1, "colorbar": bar | words},
-        xaxis={"visible": False, "range": [-0.12, 1.2 * len(measures) - 0.05]},
+        xaxis={"visible": False, "range": [-0.15, _MAP_PITCH * len(measures) - 0.22]},
         yaxis={"visible": False, "range": [-0.35, 1.1], "scaleanchor": "x"},
     )
 

@@ -14,8 +14,9 @@ from eddss_core.model.engine import Examples
 from eddss_core.model.hierarchical_layers import (
     PARTIAL,
     QUANTILES,
-    TIERS,
+    YES,
     Layers,
+    check_learnable,
     question_weights,
     tiers,
 )
@@ -34,7 +35,6 @@ _BOOSTING = {
     "force_row_wise": True,
     "verbose": -1,
 }
-_YES = np.array(TIERS)[:, None] > np.arange(2)
 _NOT_IMPOSSIBLE = 0.005
 
 
@@ -72,26 +72,22 @@ def learn_hierarchical(
     examples: Examples, progress: Progress, costs: np.ndarray
 ) -> tuple[Hierarchical, None]:
     """An `Engine`, once it is given the `costs[actual, prescribed]` between the levels."""
-    levels = len(examples.scale)
-    if levels < len(TIERS):
-        raise EddssError("the hierarchical engine needs a scale with levels between the lowest and highest")
+    check_learnable(costs)
     if examples.directions.any():
         raise EddssError("the hierarchical engine cannot hold a feature to one direction")
-    weights = question_weights(costs)
-    if not ((weights * _YES).any(axis=0) & (weights * ~_YES).any(axis=0)).all():
-        raise EddssError("the hierarchical engine needs costs that tell no, partial and full apart")
+    levels, weights = len(examples.scale), question_weights(costs)
     inputs, means = _encode(examples)
     in_tier = examples.weights[:, None] * examples.labels @ np.eye(3)[tiers(np.arange(levels), levels)]
 
     members, folds = [], np.random.default_rng(examples.seed).permutation(len(examples)) % _MEMBERS
     for fold in range(_MEMBERS):
-        progress(0.2 * fold, "learning no, partial or full")
+        progress(0.2 * fold, "learning the first layer")
         taught, checked = (_questions(inputs[rows], in_tier[rows]) for rows in (folds != fold, folds == fold))
         members.append(_boost(taught, _MOST_ROUNDS, checked, objective="cross_entropy"))
     progress(0.6, "learning with your costs")
     rounds = max(trees.leaves.shape[1] for trees in members)
     ranker = _boost(_questions(inputs, in_tier, weights), rounds, objective="cross_entropy")
-    progress(0.8, "learning the partial levels")
+    progress(0.8, "learning the levels in between")
     regressors = _regressors(inputs, examples)
     return Hierarchical(means, ranker, tuple(members), regressors, weights, examples.scale.values), None
 
@@ -122,7 +118,7 @@ def _pairs(inputs: np.ndarray) -> np.ndarray:
 
 
 def _questions(inputs: np.ndarray, in_tier: np.ndarray, weights: Any = 1.0) -> dict[str, np.ndarray]:
-    yes, no = ((in_tier @ (weights * answer)).T.ravel() for answer in (_YES, ~_YES))
+    yes, no = ((in_tier @ (weights * answer)).T.ravel() for answer in (YES, ~YES))
     both = yes + no
     return {"data": _pairs(inputs), "label": yes / np.where(both, both, 1), "weight": both / both.mean()}
 

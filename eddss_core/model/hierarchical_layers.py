@@ -9,8 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from eddss_core.errors import EddssError
+
 NO, PARTIAL, FULL = TIERS = range(3)
 QUANTILES = np.array([0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975])
+YES = np.array(TIERS)[:, None] > np.arange(2)
+"""(tiers, 2): the right answers to the first layer's questions."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,3 +51,14 @@ def question_weights(costs: np.ndarray) -> np.ndarray:
     between[PARTIAL, PARTIAL] = costs.diagonal() @ share[:, PARTIAL]
     weights = np.abs(np.diff(between))
     return (weights / (weights.max() or 1)).round(9)
+
+
+def check_learnable(costs: np.ndarray) -> None:
+    """Raise an `EddssError` unless the first layer has something to learn from costs between levels."""
+    if len(costs) < len(TIERS):
+        raise EddssError("the hierarchical engine needs a scale with levels between the lowest and highest")
+    weights = question_weights(costs)
+    if not ((weights * YES).any(axis=0) & (weights * ~YES).any(axis=0)).all():
+        raise EddssError(
+            "the hierarchical engine needs costs that tell apart the lowest level, the highest and those between"
+        )

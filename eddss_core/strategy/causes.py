@@ -44,8 +44,11 @@ _WORDS = {
     ),
     Cause.DOUBT: ("Too uncertain", ""),
     Cause.EMPTY_SET: ("No likely level", "No level is likely enough to stand on its own."),
-    Cause.TIER_RISK: ("No, partial or full", "It is open whether to grant nothing, a part or everything."),
-    Cause.PARTIAL_RISK: ("Which partial level", "The range of plausible partial levels is too wide."),
+    Cause.TIER_RISK: (
+        "First layer unsure",
+        "It is open whether the decision is the lowest level, the highest or one in between.",
+    ),
+    Cause.PARTIAL_RISK: ("Second layer unsure", "The range of plausible levels is too wide."),
 }
 
 # Why the rule automates a claim, and why it does not.

@@ -66,7 +66,7 @@ class Certificate:
             return "No claim can be automated: the strategy sends every held-out claim to review."
         finding = (
             f"No claim can be automated with at most {limit} errors at {sure} confidence: the expert decided "
-            f"otherwise on {number(self.errors)} of the {count(self.automatic, 'surest held-out claim')}"
+            f"otherwise on {number(self.errors) if self.errors else 'none'} of the {count(self.automatic, 'surest held-out claim')}"
         )
         if self.claims_needed is None or self.more_decided is None:
             rate = percent(self.errors / self.automatic, 1)
@@ -102,7 +102,8 @@ def certify(tuning: Evidence, calibration: Evidence, max_error: float, confidenc
         counts = len(calibration.doubt), int(automatic[last]), int(errors[last])
         return Certificate(True, max_error, confidence, *counts, threshold=float(thresholds[last]))
 
-    best = promise.argmin()
+    # A handful of claims that happen to be right are no ground for hope, or for despair.
+    best = promise.argmin() if promise.min() < 0.5 or tried[-1] < enough else start
     both = np.array(
         [len(tuning.doubt) + len(calibration.doubt), (tried + automatic)[best], (failed + errors)[best]]
     )

@@ -101,8 +101,8 @@ def _routing(rule: Routing, currency: str) -> str:
             return f"Where a review at {money(rule.price, currency, 2)} would not pay"
         case Layered():
             return (
-                f"Risk up to {rule.tier_risk:.2f} on no, partial or full (coverage {_share(rule.tier_coverage)}), "
-                f"and {rule.partial_risk:.2f} on the partial level (coverage {_share(rule.partial_coverage)})"
+                f"Risk up to {rule.tier_risk:.2f} in the first layer (coverage {_share(rule.tier_coverage)}), "
+                f"and {rule.partial_risk:.2f} in the second (coverage {_share(rule.partial_coverage)})"
             )
         case Defer():
             return f"People get up to {_share(rule.capacity)} of claims, where they do better"

@@ -112,7 +112,9 @@ def set_coverage(strategy: Strategy, forecast: Forecast) -> float:
 
 def _layers(forecast: TargetForecast) -> Layers:
     if forecast.layers is None:
-        raise EddssError("the layered rule needs a model of the hierarchical engine: choose another rule")
+        raise EddssError(
+            "the layered rule needs the hierarchical engine: choose that engine, or another rule"
+        )
     return forecast.layers
 
 

@@ -69,6 +69,11 @@ class Outcome:
     def has_money(self) -> bool:
         return not math.isnan(self.payout.value)
 
+    @property
+    def spending(self) -> float:
+        """What a goal is about: the payout, or without money the mean level."""
+        return (self.payout if self.has_money else self.mean_level).value
+
 
 def outcome(forecast: Forecast, strategy: Strategy) -> Outcome:
     """What `strategy` does on the decided claims of `forecast`. On held-out claims, that is a preview."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 PER_CLAIMS = 1000
@@ -22,11 +23,14 @@ def with_savings(curve: pd.DataFrame, review: Review) -> pd.DataFrame:
     They are the `errors`, the review `hours`, the money `spared` on reviews, the money `lost` by paying too
     much or too little and on errors, and what is `saved` after that.
     """
-    automatic = PER_CLAIMS * curve["automation"]
-    errors, spared = automatic * (1 - curve["agreement"]), automatic * review.price
-    lost = curve["mispaid"].fillna(0) * automatic / curve["automatic"] + errors * review.error_cost
+    known = dict(zip(curve.columns, curve.to_numpy().T, strict=True))
+    automatic = PER_CLAIMS * known["automation"]
+    errors, spared = automatic * (1 - known["agreement"]), automatic * review.price
+    lost = np.nan_to_num(known["mispaid"]) * automatic / known["automatic"] + errors * review.error_cost
     hours = automatic * review.minutes / 60
-    return curve.assign(errors=errors, hours=hours, spared=spared, lost=lost, saved=spared - lost)
+    return pd.DataFrame(
+        dict(known, errors=errors, hours=hours, spared=spared, lost=lost, saved=spared - lost)
+    )
 
 
 def point_at(curve: pd.DataFrame, threshold: float) -> pd.Series | None:

@@ -45,12 +45,16 @@ def show_front(pair: Pair, draft: Strategy, drafted: Outcome) -> None:
         return
     chosen = {"automation": drafted.automation.value, "agreement": drafted.automatic_agreement.value}
     active = automation_curve(pair.active, replace(session.state().strategy, routing=Threshold()))
-    st.markdown(
-        f"**Click a point** to use its settings. None of {number(DRAWS)} random settings beats these."
-    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"**Click a point** to use its settings: the best of {number(DRAWS)} random ones.",
+            width="stretch",
+        )
+        show.download(
+            lambda: pd.DataFrame(map(asdict, front["rule"])).join(front.drop(columns="rule")), "front"
+        )
     chart = front_chart(front, {"Chosen": chosen}, active)
     show.chart(chart, "front", on_select=lambda: _pick(front), selection_mode="points")
-    show.download(lambda: pd.DataFrame(map(asdict, front["rule"])).join(front.drop(columns="rule")), "front")
 
 
 def _pick(front: pd.DataFrame) -> None:

@@ -64,33 +64,31 @@ def layer_sliders(rule: Layered) -> None:
     """The four controls of the hierarchical engine."""
     first, second = st.columns(2)
     with first:
-        note = (
-            "How often the set of no, partial and full holds the expert's choice: 1 − ε of the ranking layer."
-        )
+        note = "How often its options (lowest, in between, highest) include the expert's choice: 1 − ε."
         share_slider(
-            "No, partial or full: coverage",
+            "First layer: coverage",
             rule.tier_coverage,
             _sets(rule, "tier_coverage"),
             (1, 99, 1),
             help=note,
         )
         slider(
-            "Most of the three left open",
+            "Most options left open",
             round(3 * rule.tier_risk, 2),
             lambda size: _sets(rule, "tier_risk")(size / 3),
             (1, 3, 1),
-            help="A claim with more goes to a person. This is three times δ of the ranking layer.",
+            help="A claim with more goes to a person. This is three times the first layer's δ.",
         )
     with second:
-        note = "How often the range of partial levels holds the expert's: 1 − ε of the regression layer."
+        note = "How often its range of levels in between holds the expert's decision: 1 − ε."
         share_slider(
-            "Which part: coverage",
+            "Second layer: coverage",
             rule.partial_coverage,
             _sets(rule, "partial_coverage"),
             (1, 99, 1),
             help=note,
         )
-        note = "As a share of the range of all partial levels: δ of the regression layer."
+        note = "A claim with a wider one goes to a person. As a share of all levels in between: the second layer's δ."
         share_slider("Widest range", rule.partial_risk, _sets(rule, "partial_risk"), (0, 100, 0.5), help=note)
 
 

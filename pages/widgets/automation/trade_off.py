@@ -28,9 +28,7 @@ def headline(drafted: Outcome, _active: Outcome) -> str:
     if not drafted.automation.value:
         return f"{subject} sends every claim to a person"
     agreement = percent(drafted.automatic_agreement.value, 1)
-    return (
-        f"{subject} could automate {percent(drafted.automation.value)} of claims, with {agreement} agreement"
-    )
+    return f"{subject} could automate about {percent(drafted.automation.value)} of claims, with {agreement} agreement"
 
 
 def show_trade_off(held_out: Forecast, draft: Strategy, drafted: Outcome) -> None:
@@ -43,13 +41,12 @@ def show_trade_off(held_out: Forecast, draft: Strategy, drafted: Outcome) -> Non
             review = _review(draft, schema)
     if column is None:
         show.chart(abstention_chart(counts.drop(columns=Cause.AUTOMATIC.title)), "abstentions")
-        show.download(counts.rename_axis("Prescribed").reset_index(), "abstentions")
         return
     curve = with_savings(automation_curve(held_out, draft), review)
     chosen = point_at(curve, drafted.decisions.threshold)
     certified = chosen if isinstance(draft.routing, Certified) else _certified(held_out, draft, review)
-    limit = percent(_certified_rule(draft).max_error, 1)
-    marks = {"Chosen": chosen, f"Certified at {limit} errors (estimate)": certified}
+    least = percent(1 - _certified_rule(draft).max_error, 1)
+    marks = {"Chosen": chosen, f"Certified at {least} (estimate)": certified}
     show.chart(trade_off_chart(curve, column, _axis_title(column, schema), marks), "trade-off")
     st.markdown(literal(_savings(chosen, schema, drafted.has_money)))
 
@@ -62,23 +59,25 @@ def show_certificate(draft: Strategy) -> None:
             f"**Estimate, until activation draws the certificate from other claims.** {literal(estimate)}"
         )
     else:
-        st.info(f"**Certificate.** {literal(session.state().promise.sentence)}", icon=":material/verified:")
+        st.info(f"**Certificate.** {literal(session.state().promise.sentence)}")
 
 
 def _review(draft: Strategy, schema: Schema) -> Review:
     """Asks what a review takes. Under the review-cost rule, the prices are the rule's."""
-    usual, rule = Review(), draft.routing
-    with st.popover("A review takes…", type="tertiary"):
-        minutes = st.number_input(
-            "Minutes", 0.0, 1e4, usual.minutes, 5.0, "%g", key="minutes", persist_state="session"
+    rule, unit = draft.routing, f" ({literal(schema.currency)})" if schema.currency else ""
+
+    def ask(name: str, label: str) -> float:
+        usual: float = getattr(Review(), name)
+        return st.number_input(
+            label, 0.0, 1e6, usual, 5.0, "%g", key=f"review {name}", persist_state="session"
         )
+
+    with st.popover("Time and prices", type="tertiary"):
+        minutes = ask("minutes", "Minutes for a review")
         if isinstance(rule, ReviewCost):
             return Review(minutes, rule.price, rule.error_cost)
-        label = literal(f"Price ({schema.currency})" if schema.currency else "Price")
-        return Review(
-            minutes,
-            st.number_input(label, 0.0, 1e6, usual.price, 5.0, "%g", key="price", persist_state="session"),
-        )
+        price = ask("price", f"Price of a review{unit}")
+        return Review(minutes, price, ask("error_cost", f"Cost of an error, beyond any payout{unit}"))
 
 
 def _certified_rule(draft: Strategy) -> Certified:
@@ -109,5 +108,6 @@ def _savings(point: pd.Series | None, schema: Schema, has_money: bool) -> str:
     spared, lost, saved = (money(point[name], schema.currency) for name in ("spared", "lost", "saved"))
     text = f"Per {count(PER_CLAIMS)}, this saves {number(point['hours'])} review hours, worth {spared}"
     if has_money or point["lost"]:
-        return f"{text}. Errors cost {lost}, counting too much and too little alike, which leaves {saved}."
-    return f"{text}, and makes {count(round(point['errors']), 'error')}."
+        alike = ", counting too much and too little alike" if has_money else ""
+        return f"{text}. Errors cost {lost}{alike}, which leaves {saved}."
+    return f"{text}, and makes {count(round(point['errors']), 'error')}, which have no price yet."

@@ -75,9 +75,7 @@ def comparison_table(
     columns = {name: [_value(figure, getattr(first, figure), schema) for figure in figures]}
     for name, other in others.items():
         columns[name] = [
-            f"{_value(figure, getattr(other, figure), schema)} "
-            f"({_change(figure, getattr(other, figure) - getattr(first, figure), schema)})"
-            for figure in figures
+            _beside(figure, getattr(other, figure), getattr(first, figure), schema) for figure in figures
         ]
     return pd.DataFrame(columns, index=[title for title, _, _ in figures.values()])
 
@@ -93,6 +91,11 @@ def _figures(outcome: Outcome) -> dict[str, tuple[str, bool | None, str]]:
 
 def _value(name: str, figure: Figure, schema: Schema) -> str:
     return money(figure.value, schema.currency) if name in _IN_MONEY else percent(figure.value, 1)
+
+
+def _beside(name: str, new: Figure, old: Figure, schema: Schema) -> str:
+    value, change = _value(name, new, schema), new - old
+    return value if math.isnan(change.value) else f"{value} ({_change(name, change, schema)})"
 
 
 def _change(name: str, change: Figure, schema: Schema) -> str:

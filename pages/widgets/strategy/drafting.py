@@ -8,13 +8,19 @@ import pandas as pd
 import streamlit as st
 
 from eddss_core.errors import EddssError
+from eddss_core.model.hierarchical_layers import check_learnable
 from eddss_core.model.remembering import remembered
 from eddss_core.store.comparing import Pair, paired
 from eddss_core.store.market import Market
 from eddss_core.store.models import Candidate, model_history
-from eddss_core.strategy.deciding import decide
+from eddss_core.strategy.costs import cost_matrix
+from eddss_core.strategy.layers import is_hierarchical
+from eddss_core.strategy.outcomes import outcome
 from eddss_core.strategy.strategy import Strategy
 from pages.widgets import session, show
+
+judged = remembered(outcome)
+"""A strategy's outcome, kept so that a slider move works out only the new one, and that once."""
 
 _paired = remembered(lambda candidate, market, digest: paired(market, candidate))
 
@@ -27,17 +33,21 @@ def _tuning_ids(model: object, market: Market, number: int) -> pd.Index:
 
 def held_out(candidate: Candidate | None = None) -> Pair:
     """The tuning claims that figures come from, as the draft's model and the active model see them."""
-    market, state, model = session.market(), session.state(), session.model()
+    market, state = session.market(), session.state()
     if candidate := candidate or session.draft().candidate:
         return _paired(candidate, market, state.model_digest)
+    model = session.model()
     return Pair(model.tuning, model.tuning, _tuning_ids(model, market, state.model_number))
 
 
 def adopt(propose: Callable[[], Strategy]) -> bool:
     """Make the proposed strategy the draft, if it is possible and fits the model. Else `show_refusal` says why."""
     try:
-        strategy = propose()
-        decide(session.draft_model().tuning, strategy)
+        strategy, claims = propose(), held_out().proposed
+        judged(claims, strategy)
+        if is_hierarchical(claims):
+            for target in claims.schema.targets:
+                check_learnable(cost_matrix(strategy.costs, target.scale))
     except EddssError as error:
         st.session_state["refusal"] = str(error)
         return False

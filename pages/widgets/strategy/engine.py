@@ -16,7 +16,7 @@ from pages.widgets import session, show
 _KEPT_FITS = 4
 _ENGINES = {
     False: ("Ensemble", "Learns how experts decide. Costs apply at once."),
-    True: ("Hierarchical", "No, partial or full first, then which part. Costs refit it."),
+    True: ("Hierarchical", "First: lowest, highest or in between? Second: which level? Costs refit it."),
 }
 
 

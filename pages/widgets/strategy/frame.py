@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from eddss_core.data.schema import Schema
 from eddss_core.store.comparing import Pair
-from eddss_core.strategy.outcomes import Outcome, outcome
+from eddss_core.strategy.outcomes import Outcome
 from pages.widgets import session
 from pages.widgets.strategy import activation, drafting
 from pages.widgets.strategy.comparison import show_comparison
@@ -21,12 +21,13 @@ def show_answer(headline: Callable[[Outcome, Outcome], str]) -> tuple[Pair, Outc
     top = st.container(horizontal=True, vertical_alignment="center")
     keep_fitted()
     with top:
-        answer = st.empty()
+        answer = st.container(horizontal=True)
         activation.draft_buttons()
     activation.show_activated()
 
     state, pair = session.state(), drafting.held_out()
-    drafted, active = outcome(pair.proposed, session.draft().strategy), outcome(pair.active, state.strategy)
+    active = drafting.judged(pair.active, state.strategy)
+    drafted = drafting.judged(pair.proposed, session.draft().strategy)
     answer.header(headline(drafted, active), anchor=False)
     show_comparison(drafted, active, state.schema)
     return pair, drafted, active

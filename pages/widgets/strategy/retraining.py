@@ -8,6 +8,7 @@ from eddss_core.model.training import Training
 from eddss_core.store.models import Candidate
 from eddss_core.store.training import retrain
 from eddss_core.strategy.changes import represcribed
+from eddss_core.strategy.layers import is_hierarchical
 from eddss_core.strategy.outcomes import outcome
 from eddss_core.strategy.retraining import retrained_outcome, smoothed_training
 from eddss_core.strategy.strategy import Strategy
@@ -21,7 +22,12 @@ _CONFIRM, _BY_AGE = "Confirm the draft's smoothing", "Smooth by age"
 
 def retraining_controls(draft: Strategy) -> Training | None:
     """Asks what to train, and trains it on request. None where there is nothing to train."""
-    model = session.model()
+    model, own = session.model(), session.draft().candidate
+    if own and (is_hierarchical(own.model.tuning) or is_hierarchical(model.tuning)):
+        st.info(
+            "A retrained model is compared with the active one. First activate or discard the draft's model."
+        )
+        return None
     captions = [
         "Trains on smoothed decisions, to check the live figures.",
         "Older decisions count as less exact.",

@@ -47,7 +47,8 @@ def rule_slider(rule: Routing) -> None:
     match rule:
         case Certified():
             note = "Among automatic claims. The figures here are estimates: the certificate is drawn on activation."
-            share_slider("Most errors allowed", rule.max_error, sets("max_error"), (0.5, 30, 0.5), help=note)
+            label = "Most errors allowed (2 % is 98 % agreement)"
+            share_slider(label, rule.max_error, sets("max_error"), (0.5, 30, 0.5), help=note)
         case Threshold():
             note = f"Claims with more doubt than this go to a person. Doubt: {DOUBTS[rule.measure]}."
             share_slider("Rejection threshold", rule.threshold, sets("threshold"), help=note)

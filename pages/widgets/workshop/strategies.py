@@ -35,7 +35,7 @@ def customer_or_cost(model: Model) -> str:
     with screen:
         project(lean_chart(sweep, lean, currency), "lean chart")
     if not lean:
-        return f"With neutral costs, the model pays **{under}** too little on some claims and **{over}** too much on others."
+        return f"With neutral costs, some claims get **{under}** too little and others **{over}** too much."
     moved = represcribed(decide(held_out, leaning(lean)), decide(held_out, leaning(0))).mean()
     return (
         f"Against neutral costs, this pays **{_more(change['payout'], currency)}**: "
@@ -61,10 +61,11 @@ def rounding_habits(model: Model) -> str:
             {"On 0, 50 or 100 %": percent(on_round[2], 1), "Payout": money(paid, currency, signed=True)}
         )
     habit, shift = screen.columns(2)
+    ticks = {"tickvals": [scale.labels[rank] for rank in _ROUND_RANKS]}
     with habit:
-        project(spread_chart(experts, {"Model, unsmoothed": plain}, scale), "habit chart")
+        project(spread_chart(experts, {"Model, unsmoothed": plain}, scale).update_xaxes(ticks), "habit chart")
     with shift:
-        project(shift_chart(smoothed - plain, scale.labels), "shift chart")
+        project(shift_chart(smoothed - plain, scale.labels).update_xaxes(ticks), "shift chart")
     moved = int(represcribed(after.decisions, before.decisions).sum())
     effect = f"moves **{count(moved)}**, and pays **{_more(paid, currency)}**" if moved else "moves no claim"
     return (
@@ -93,7 +94,8 @@ def automation_or_risk(model: Model) -> str:
                 f"Hours saved {per}": number(point["hours"]),
             }
         )
-    found = f"Automating the surest **{percent(point['automation'])}** makes **{count(errors, 'error')}** in {count(PER_CLAIMS)}."
+    surest = percent(point["automation"])
+    found = f"Automating the surest **{surest}** makes **{count(errors, 'error')}** in {count(PER_CLAIMS)}."
     if point["automatic"] == last["automatic"]:
         return f"{found} The rest are novel, odd or too unclear, and go to a person under any rule."
     more, rest = round(last["errors"]) - errors, percent(last["automation"] - point["automation"])
