@@ -8,6 +8,7 @@ import pandas as pd
 
 UNSEEN = -1
 """The code of a category that no training claim had. A missing value is NaN."""
+_LARGEST = 1e30  # Fits single precision, and its square fits double.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class Coding:
                 codes = [self._codes[position].get(word, UNSEEN) for word in words]
                 matrix[:, position] = np.array([*codes, np.nan])[found]
         matrix[np.isinf(matrix)] = np.nan
-        return matrix
+        return matrix.clip(-_LARGEST, _LARGEST, out=matrix)
 
     def decode(self, matrix: np.ndarray, names: tuple[str, ...]) -> pd.DataFrame:
         """The table that `matrix` stands for. Unseen categories come back as missing."""

@@ -37,7 +37,7 @@ class Examples:
 
     def take(self, rows: Any) -> "Examples":
         by_claim = {name: getattr(self, name)[rows] for name in ("matrix", "labels", "cap", "weights")}
-        return replace(self, **by_claim)
+        return replace(self, age=None if self.age is None else self.age[rows], **by_claim)
 
 
 class Estimator(Protocol):

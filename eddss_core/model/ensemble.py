@@ -19,8 +19,11 @@ from eddss_core.data.scale import Scale
 from eddss_core.errors import EddssError
 from eddss_core.model.coding import Coding
 from eddss_core.model.engine import Examples
+from eddss_core.model.forecast import fold
 from eddss_core.model.two_stage import learn_two_stage
 from eddss_core.progress import silent
+
+_EXCEEDED_BY_CHANCE = 30
 
 
 class OrdinalEnsemble(ClassifierMixin, BaseEstimator):
@@ -28,6 +31,7 @@ class OrdinalEnsemble(ClassifierMixin, BaseEstimator):
 
     `levels` gives the classes from lowest to highest, and may name some that never occur. Without it, the
     order is that of an ordered pandas categorical, and otherwise the sorted one, as everywhere in scikit-learn.
+    A feature that plainly caps the class, as a request does, is found and kept as the position `request_`.
     """
 
     def __init__(self, levels: Any = None, random_state: Any = None) -> None:
@@ -50,13 +54,15 @@ class OrdinalEnsemble(ClassifierMixin, BaseEstimator):
         if np.ptp(ranks) == 0:
             raise EddssError("there is only one class to learn from")
         size = len(self.classes_)
-        self.coding_ = Coding.learn(table)
+        self.coding_, self.trained_on_ = Coding.learn(table), len(y)
+        matrix = self.coding_.encode(table)
+        self.request_ = self._find_request(matrix, ranks)
         examples = Examples(
-            matrix=self.coding_.encode(table),
+            matrix=matrix,
             sizes=self.coding_.sizes,
             scale=Scale(tuple(range(size))),
             labels=np.eye(size)[ranks],
-            cap=np.full(len(y), size - 1),
+            cap=self._caps(matrix, self.request_),
             weights=np.ones(len(y)),
             directions=np.zeros(table.shape[1], int),
             seed=check_random_state(self.random_state).randint(2**31 - 1),
@@ -68,7 +74,10 @@ class OrdinalEnsemble(ClassifierMixin, BaseEstimator):
         """Each member's probabilities, shape (members, rows, classes). They differ where data is thin."""
         check_is_fitted(self)
         matrix = self.coding_.encode(self._table(X, reset=False))
-        return self.estimator_.estimate(matrix, np.full(len(matrix), len(self.classes_) - 1))[0]
+        cap = self._caps(matrix, self.request_)
+        members = self.estimator_.estimate(matrix, cap)[0]
+        # The request was only inferred, so a class above it stays possible.
+        return members + (fold(members, cap) - members) * (1 - 1 / self.trained_on_)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probabilities, shape (rows, classes), in the order of `classes_`."""
@@ -78,6 +87,23 @@ class OrdinalEnsemble(ClassifierMixin, BaseEstimator):
         """The likeliest class of each row."""
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
+
+    def _find_request(self, matrix: np.ndarray, ranks: np.ndarray) -> int | None:
+        """The position of a feature that holds classes and is never exceeded, which chance cannot explain."""
+        if self.classes_.dtype.kind not in "iuf" or (np.sort(self.classes_) != self.classes_).any():
+            return None
+        above = 1 - np.bincount(ranks, minlength=len(self.classes_)).cumsum() / len(ranks)
+        for position in np.flatnonzero(self.coding_.sizes == 0):
+            column, cap = matrix[:, position], self._caps(matrix, position)
+            holds_classes = (np.isin(column, self.classes_) | np.isnan(column)).all()
+            if holds_classes and (ranks <= cap).all() and above[cap].sum() >= _EXCEEDED_BY_CHANCE:
+                return int(position)
+        return None
+
+    def _caps(self, matrix: np.ndarray, request: int | None) -> np.ndarray:
+        if request is None:
+            return np.full(len(matrix), len(self.classes_) - 1)
+        return (self.classes_.searchsorted(matrix[:, request], side="right") - 1).clip(0)
 
     def _table(self, X: Any, reset: bool) -> pd.DataFrame:
         if not isinstance(X, pd.DataFrame):

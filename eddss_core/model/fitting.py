@@ -16,7 +16,7 @@ from eddss_core.model.engine import Engine, Examples
 from eddss_core.model.forecast import Forecast, fold
 from eddss_core.model.model import Model, TargetModel
 from eddss_core.model.novelty import learn_novelty
-from eddss_core.model.splitting import Split, checked_mask, split
+from eddss_core.model.splitting import Split, ages, checked_mask, split
 from eddss_core.model.steering import directions, labels, weights, without_features
 from eddss_core.model.training import Training
 from eddss_core.model.two_stage import learn_two_stage
@@ -140,9 +140,9 @@ def _examples(
         )
     soft = fold(labels(decisions, claims, layout.schema, target, training), cap)
     ways = directions(layout, coding, training)
-    return Examples(
-        matrix, coding.sizes, target.scale, soft, cap, weights(decisions, training), ways, training.seed
-    )
+    age = ages(claims, layout.schema) if layout.schema.date else None
+    weighed = weights(decisions, training)
+    return Examples(matrix, coding.sizes, target.scale, soft, cap, weighed, ways, training.seed, age)
 
 
 def _highest(values: np.ndarray) -> float:

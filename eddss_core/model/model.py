@@ -1,10 +1,8 @@
 """A fitted model: from claims to forecasts."""
 
 import os
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,6 +12,7 @@ from eddss_core.data.layout import Layout, conform
 from eddss_core.data.schema import Schema, Target
 from eddss_core.data.targets import amounts, caps, ranks
 from eddss_core.errors import EddssError
+from eddss_core.files import replacing
 from eddss_core.model.coding import Coding
 from eddss_core.model.engine import Estimator
 from eddss_core.model.forecast import OPEN, Forecast, TargetForecast, fold
@@ -94,11 +93,8 @@ class Model:
         from eddss_core.model.saving import to_bytes
 
         try:
-            with tempfile.TemporaryDirectory(dir=Path(path).parent) as folder:
-                draft = Path(folder, "model")
-                draft.touch(mode=0o600)
+            with replacing(path) as draft:
                 draft.write_bytes(to_bytes(self))
-                draft.replace(path)
         except OSError as error:
             raise EddssError(f"cannot be written: {error.strerror}", file=str(path)) from None
 

@@ -1,33 +1,166 @@
-"""The default engine."""
+"""The default engine: a score for the rating, then the departures from one peak.
 
-from dataclasses import dataclass
+Each part is fitted on the same folds, and sees only the out-of-fold results of the parts before it.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import softmax
 
+from eddss_core.model.boosting import Boosted, Boosting
 from eddss_core.model.engine import Examples
-from eddss_core.model.trees import Trees
+from eddss_core.model.folds import Fold, make_folds, out_of_fold
+from eddss_core.model.forest import Forest, learn_forest
+from eddss_core.model.inputs import Inputs
+from eddss_core.model.link import Likelihood, Link
+from eddss_core.model.objectives import Departures, Rating, departed, log_loss
+from eddss_core.model.smooth import Smooth, learn_smooth
+from eddss_core.model.space import Space
 from eddss_core.progress import Progress
+
+_MOST_ERAS, _CLAIMS_AN_ERA = 8, 500
+_COMMON_LEVEL = 0.03
+_TRIAL_TREES, _FOREST_TREES = 2, 24
+_ROWS_AT_ONCE = 8192
 
 
 @dataclass(frozen=True, eq=False)
 class TwoStage:
-    members: tuple[Trees, ...]
+    """One target's members. A part that did not earn its place is None."""
+
+    inputs: Inputs
+    space: Space
+    rating: Boosted
+    link: Link
+    smooth: Smooth | None = None
+    departures: Boosted | None = None
+    departing: np.ndarray | None = None
+    """The levels that `departures` has scores for."""
+    forest: Forest | None = None
+    forest_share: float = 0.0
 
     def estimate(self, matrix: np.ndarray, cap: np.ndarray) -> tuple[np.ndarray, None]:
-        return softmax([trees.predict(matrix) for trees in self.members], axis=-1), None
+        blocks = np.split(matrix, range(_ROWS_AT_ONCE, len(matrix), _ROWS_AT_ONCE))
+        return np.concatenate([self.members(block) for block in blocks], axis=1), None
+
+    def members(self, matrix: np.ndarray, raters: slice = np.s_[:]) -> np.ndarray:
+        """Shape (members, rows, levels). The second stage is told the mean score of the members in `raters`."""
+        inputs = _with(self.inputs.of(matrix), np.zeros(len(matrix)))  # Every claim counts as the newest.
+        scores = self.rating.predict(inputs)
+        if self.smooth:
+            scores = np.dstack([scores, self.smooth.predict(self.space.points(inputs))])
+        proba = self.link.proba(scores)
+        if self.departures and self.departing is not None:
+            rated = _with(inputs, (scores[raters] @ self.link.weights).mean(axis=0))
+            proba = departed(proba, self.departing, self.departures.predict(rated))
+        if self.forest:
+            proba += self.forest_share * (self.forest.proba(self.space.standard(inputs)) - proba)
+        return proba
 
 
 def learn_two_stage(examples: Examples, progress: Progress) -> tuple[TwoStage, np.ndarray]:
-    import lightgbm
+    """An `Engine`. Its out-of-fold probabilities follow the newest policy, like any forecast."""
+    rng = np.random.default_rng(examples.seed)
+    folds = make_folds(len(examples), rng)
+    model, proba = _learn(examples, folds, rng, progress)
+    if _eras(examples).any():
+        checked = [
+            model.members(examples.matrix[rows], np.s_[i : i + 1])[i] for i, (_, rows) in enumerate(folds)
+        ]
+        proba = out_of_fold(folds, checked)
+    return model, proba
 
-    ranks = examples.labels.argmax(axis=1)
-    settings = {"objective": "multiclass", "num_class": len(examples.scale), "num_leaves": 8, "verbose": -1}
-    settings |= {"learning_rate": 0.2, "lambda_l2": 5, "max_bin": 63}
-    members, out_of_fold = [], np.empty_like(examples.labels)
-    for fold in range(3):
-        rows = np.arange(len(ranks)) % 3 != fold
-        booster = lightgbm.train(settings, lightgbm.Dataset(examples.matrix[rows], ranks[rows]), 25)
-        members.append(Trees.from_lightgbm(booster.dump_model()))
-        out_of_fold[~rows] = softmax(members[-1].predict(examples.matrix[~rows]), axis=-1)
-    return TwoStage(tuple(members)), out_of_fold
+
+def _learn(
+    examples: Examples, folds: list[Fold], rng: np.random.Generator, progress: Progress
+) -> tuple[TwoStage, np.ndarray]:
+    kinds = Inputs.learn(examples.matrix, examples.sizes)
+    inputs, likelihood = _with(kinds.of(examples.matrix), _eras(examples)), Likelihood(examples)
+
+    rating = _boost_rating(inputs, kinds, examples, folds, progress)
+    scores = rating.out_of_fold
+    model = TwoStage(kinds, Space.learn(inputs, kinds), rating.result, likelihood.fit(scores))
+    if examples.directions.any():  # The later parts could not keep to them.
+        return model, model.link.proba(scores)
+
+    progress(0.55, "looking for smooth trends")
+    smooth, trend = learn_smooth(model.space.points(inputs), examples, folds, rng)
+    both = np.c_[scores, trend]
+    link = likelihood.fit(both)
+    if _earns_its_place(likelihood.loss(link, both), likelihood.loss(model.link, scores)):
+        model, scores = replace(model, smooth=smooth, link=link), both
+    proba = model.link.proba(scores)
+
+    shares = np.average(examples.labels, axis=0, weights=examples.weights)
+    levels = np.flatnonzero(shares >= min(_COMMON_LEVEL, shares.max()))
+    objective = Departures(examples, folds, proba, levels)
+    departures = Boosting(_with(inputs, scores @ model.link.weights), kinds, folds, objective, examples.seed)
+    departures.grow(
+        60,
+        lambda done: progress(0.6 + 0.3 * done, "learning where experts round or split"),
+        **{
+            "num_leaves": 12,
+            "learning_rate": 0.2,
+            "lambda_l2": 10,
+            "feature_fraction": 0.7,
+            "max_delta_step": 3,
+        },
+    )
+    model = replace(model, departures=departures.result, departing=levels)
+    proba = departed(proba, levels, departures.out_of_fold)
+
+    progress(0.9, "looking for claims that nearly repeat")
+    for trees in (_TRIAL_TREES, _FOREST_TREES):
+        forest, remembered = learn_forest(model.space.standard(inputs), examples, folds, trees, rng)
+        share = _best_share(proba, remembered, examples)
+        blend = proba + share * (remembered - proba)
+        if not _earns_its_place(log_loss(blend, examples), log_loss(proba, examples)):
+            return model, proba
+    return replace(model, forest=forest, forest_share=share), blend
+
+
+def _boost_rating(
+    inputs: np.ndarray, kinds: Inputs, examples: Examples, folds: list[Fold], progress: Progress
+) -> Boosting:
+    """Small trees first, which find rules that add up, and then large ones for what is left."""
+    boosting = Boosting(inputs, kinds, folds, Rating(examples, folds), examples.seed)
+    settings = {
+        "min_data_in_leaf": int(np.clip(len(examples) / 100, 5, 40)),
+        "lambda_l2": 3,
+        "feature_fraction": 0.8,
+    }
+    if examples.directions.any():
+        settings["monotone_constraints"] = [*examples.directions.tolist(), 0]
+    doing = "learning how experts rate claims"
+    boosting.grow(300, lambda done: progress(0.4 * done, doing), num_leaves=3, learning_rate=0.4, **settings)
+    boosting.grow(
+        150, lambda done: progress(0.4 + 0.15 * done, doing), num_leaves=12, learning_rate=0.15, **settings
+    )
+    return boosting
+
+
+def _eras(examples: Examples) -> np.ndarray:
+    """0 for the newest examples, and up for older ones. Trees can put an earlier policy down to its era."""
+    if examples.age is None:
+        return np.zeros(len(examples))
+    count = np.clip(len(examples) // _CLAIMS_AN_ERA, 1, _MOST_ERAS)
+    return np.quantile(examples.age, np.arange(1, count) / count).searchsorted(examples.age)
+
+
+def _earns_its_place(loss: float, without: float) -> bool:
+    """A part slows every prediction, so it must save 0.4 % of the loss. Few claims leave it the benefit of doubt."""
+    return loss < 0.996 * without + 10
+
+
+def _best_share(proba: np.ndarray, other: np.ndarray, examples: Examples) -> float:
+    """The share of `other` in the likeliest blend, under a weak prior against either end."""
+    from scipy.optimize import minimize_scalar
+
+    def loss(share: float) -> float:
+        return log_loss(proba + share * (other - proba), examples) - 2 * np.log(share * (1 - share))
+
+    return float(minimize_scalar(loss, bounds=(0, 0.95), options={"xatol": 0.02}).x)
+
+
+def _with(inputs: np.ndarray, column: np.ndarray) -> np.ndarray:
+    return np.vstack([inputs.T, column]).T
