@@ -64,9 +64,10 @@ class Certificate:
             )
         if not self.automatic:
             return "No claim can be automated: the strategy sends every held-out claim to review."
+        errors = number(self.errors) if self.errors else "none"
         finding = (
             f"No claim can be automated with at most {limit} errors at {sure} confidence: the expert decided "
-            f"otherwise on {number(self.errors) if self.errors else 'none'} of the {count(self.automatic, 'surest held-out claim')}"
+            f"otherwise on {errors} of the {count(self.automatic, 'surest held-out claim')}"
         )
         if self.claims_needed is None or self.more_decided is None:
             rate = percent(self.errors / self.automatic, 1)

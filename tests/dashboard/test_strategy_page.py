@@ -1,58 +1,26 @@
 import pytest
 
-from benchmarks.browser import click, nudge, visit
+from benchmarks.browser import click, nudge, rerun, visit
 from eddss_core import Strategy
 from eddss_core.plain import to_toml
+from eddss_core.store.founding import create_market
 from eddss_core.store.market import state
+from eddss_core.store.models import model_history
 from eddss_core.store.strategies import list_strategies
-from eddss_core.strategy.costs import Lean
+from eddss_core.strategy.costs import Asymmetric, Lean
+from eddss_core.strategy.describing import PRESETS, SHAPES
 from eddss_core.strategy.guardrails import Condition, Guardrail
 from eddss_core.strategy.routing import Threshold
-
-LEAN = "Cost-oriented ↔ customer-friendly"
-
-
-class Page:
-    """The Strategy page, used by its labels."""
-
-    def __init__(self, app):
-        self.app, self.part = app, "Costs"
-
-    def widget(self, kind, label):
-        return next(widget for widget in getattr(self.app, kind) if widget.label == label)
-
-    def run(self):
-        self.app.session_state["strategy part"] = self.part
-        assert not self.app.run().exception
-        return self
-
-    def open(self, part):
-        self.part = part
-        return self.run()
-
-    def set(self, kind, label, value):
-        self.widget(kind, label).set_value(value)
-        return self.run()
-
-    def press(self, label):
-        self.widget("button", label).click()
-        return self.run()
-
-    def figure(self, label):
-        return float("".join(c for c in self.widget("metric", label).value if c in "0123456789."))
-
-    @property
-    def draft(self):
-        return self.app.session_state["drafts"]["North"].strategy
+from tests.dashboard.specialist import LEAN, Page, forbid_trees, loans_market
 
 
 @pytest.fixture
 def page(open_page):
-    return Page(open_page("strategy"))
+    return Page(open_page("strategy"), "strategy part")
 
 
 def test_sliders_move_the_figures_without_running_a_tree(page, monkeypatch):
-    monkeypatch.setattr("eddss_core.model.trees.Trees.predict", None)
+    forbid_trees(monkeypatch)
     before = page.figure("Payout")
     assert page.set("slider", LEAN, -1.0).figure("Payout") < before
     assert page.draft == Strategy(costs="cost_oriented")
@@ -126,6 +94,53 @@ def test_files_are_imported_saved_and_compared(page, market):
     assert page.open("Automation").widget("slider", "Set coverage").value == 99.9
 
 
+def test_every_preset_shape_and_slider_works_without_a_tree(page, monkeypatch):
+    forbid_trees(monkeypatch)
+    for preset in PRESETS:
+        assert page.set("selectbox", "Preset", preset).widget("selectbox", "Preset").value == preset
+    assert len(page.set("selectbox", "Preset", "exact").move_every_slider()) == 2
+    assert len(page.set("toggle", "A slider for each cost", True).move_every_slider()) == 7
+    page.open("Smoothing")
+    for shape in SHAPES:
+        assert page.set("selectbox", "Smoothing", shape).draft.smoothing == shape
+    assert page.move_every_slider() == ["Strength"]
+    assert len(page.open("Automation").move_every_slider()) == 2
+
+
+def test_the_views_show_the_same_claims(page):
+    page.set("slider", LEAN, 2.0).set("segmented_control", "Decision", "labor_granted")
+    assert sum(map(int, page.charts[0]["data"][1]["text"])) == 450
+    spread = page.set("segmented_control", "View", "Spread").charts[0]
+    assert [bars["name"] for bars in spread["data"]] == ["Experts", "Active", "Draft"]
+    changed = page.set("segmented_control", "View", "Changed claims").app.dataframe[0].value
+    drafted = page.figure("Payout")
+    assert changed["Payout"].sum() == pytest.approx(drafted - page.press("Discard").figure("Payout"), abs=1)
+
+
+def test_a_text_scale_is_tuned_in_steps_and_without_money(open_page, market):
+    loans_market(market)
+    page = Page(open_page("strategy", market="Loans"), "strategy part")
+    before = page.figure("Mean level")
+    page.set("toggle", "A slider for each cost", True).set("slider", "A step too high", 8.0)
+    assert page.draft.costs == Asymmetric(too_low=1, too_high=8)
+    assert page.figure("Mean level") < before
+    assert 0.85 < page.open("Goal").press("Find the settings").figure("Mean level") / before <= 0.951
+    page.open("Guardrails").set("selectbox", "If", "purpose").set("multiselect", "Values", ["travel"])
+    assert "If Purpose is travel: at most good" in page.press("Add guardrail").text
+    assert "pay" not in page.text.lower()
+
+
+def test_an_absurd_amount_is_pointed_out_and_left_out(open_page, market, claims, schema):
+    odd = claims.iloc[:1000].copy()
+    ordinary = create_market(market.workspace, market.user, "Ordinary", odd, schema)
+    history = model_history(ordinary, 1)
+    odd.loc[odd[schema.id] == history.index[history["part"] == "tuning"][0], "parts_cost"] = 3e12
+    create_market(market.workspace, market.user, "Odd", odd, schema)
+    page = Page(open_page("strategy", market="Odd"), "strategy part")
+    assert "1 absurd amount, up to 3,000,000,000,000" in page.text
+    assert page.set("slider", LEAN, 4.0).figure("Payout") < claims["total_cost"].iloc[:1000].sum()
+
+
 @pytest.mark.long
 def test_retraining_is_shown_beside_the_live_figures(page, market):
     page.open("Smoothing").set("selectbox", "Smoothing", "cautious").open("Retrain").press("Retrain")
@@ -147,3 +162,22 @@ def test_a_slider_changes_the_figures_and_the_draft_outlives_a_page_switch(serve
     tab.get_by_text("This is your draft").wait_for()
     click(tab.get_by_role("link", name="Strategy"))
     assert (payout.inner_text(), tab.get_by_role("slider", name=LEAN).input_value()) == (after, "4")
+
+
+@pytest.mark.browser
+def test_a_changed_claim_opens_in_review_with_the_guardrail_that_changed_it(server, tab):
+    visit(tab, f"{server.url}/strategy")
+    click(tab.get_by_role("tab", name="Guardrails"))
+    with rerun(tab):
+        tab.get_by_role("spinbutton", name="Value").fill("1000")
+        tab.keyboard.press("Enter")
+    tab.get_by_role("button", name="Add guardrail").click()
+    tab.get_by_role("button", name="Remove").wait_for()
+    click(tab.get_by_text("Changed claims"))
+    grid = tab.get_by_test_id("stDataFrame")
+    grid.locator("canvas").first.wait_for()
+    grid.hover(position={"x": 40, "y": 50})
+    grid.click(position={"x": 42, "y": 52}, delay=100)
+    tab.get_by_text("This is your draft").wait_for()
+    tab.get_by_text("is over 1,000: at most 50 %").first.wait_for()
+    assert "claim=GW-" in tab.url

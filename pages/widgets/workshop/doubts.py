@@ -22,7 +22,7 @@ def all_or_nothing(_model: Model) -> str:
     cuts = desk.slider("Split 100 experts in three", 0, 100, (45, 55), key="experts", **IN_LINK)
     start = list(_RIVALS.values()).index(DEFAULT)
     title = desk.selectbox("Compare entropy with", list(_RIVALS), start, key="measure", **IN_LINK)
-    experts, pair = np.diff([0, *cuts, 100]), ("entropy", _RIVALS[title])
+    experts, pair = np.diff([0, *sorted(cuts), 100]), ("entropy", _RIVALS[title])
     now, swapped = all_measures(experts / 100), all_measures(experts[[0, 2, 1]] / 100)
     with desk:
         show_figures(
