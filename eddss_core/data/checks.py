@@ -25,15 +25,17 @@ def check_claims(claims: pd.DataFrame, schema: Schema, candidates: Sequence[str]
     """The findings on typed training claims. Topics "leak" and "useless" name the `candidates` to leave out."""
     ranks = {target.column: targets.uncapped_ranks(claims, target) for target in schema.targets}
     findings = [finding for finding, _ in flagged_rows(claims, schema, fitting=True)]
-    if too_few := [found for target in schema.targets for found in _check_size(claims, target)]:
+    if too_few := [each for target in schema.targets for each in _check_size(claims, target)]:
         return findings + too_few
 
-    kept = {*schema.keep, *(target.requested for target in schema.targets)}
-    suspects = [name for name in candidates if name not in kept]
+    requests = {target.requested for target in schema.targets}
+    suspects = [name for name in candidates if name not in requests and name not in schema.keep]
     decided = np.flatnonzero(np.any([rank != OPEN for rank in ranks.values()], axis=0))
     useless = {name: why for name in suspects if (why := _useless(name, claims[name].iloc[decided]))}
     usable = [name for name in candidates if name not in useless]
-    leaks = find_leaks(claims, schema, ranks, usable, kept)
+    # A leak that was put back is still found, or its partner in a ratio would take the blame.
+    found = find_leaks(claims, schema, ranks, usable, requests)
+    leaks = {name: why for name, why in found.items() if name not in schema.keep}
     findings += [Finding("leak", f"left out, as {why}", name) for name, why in leaks.items()]
     findings += [Finding("useless", f"left out, as {why}", name) for name, why in useless.items()]
     if len(leaks) == len(usable):

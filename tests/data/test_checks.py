@@ -77,7 +77,17 @@ def test_a_column_that_gives_the_answer_away_is_left_out_and_can_be_put_back(tab
     finding, offered = only(table, "leak")
     assert finding.column == "extra"
     assert learn_layout(table, SCHEMA).features == ("merit", "band", "cost", "asked")
-    assert "extra" in learn_layout(table, offered["Put back"].schema).features
+    assert learn_layout(table, offered["Put back"].schema).left_out == {}
+
+
+def test_putting_a_leak_back_does_not_shift_the_blame_to_its_amount(table):
+    table["paid"] = LEAKS["a share of the amount"](table)
+    assert (
+        learn_layout(
+            table, Schema(id="claim", keep=["paid"], ignore=["asked"], targets=[Target("granted")])
+        ).left_out
+        == {}
+    )
 
 
 @pytest.mark.parametrize(

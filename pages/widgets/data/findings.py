@@ -38,10 +38,13 @@ def show_findings(upload: Upload, findings: Sequence[Finding], fixes: Callable[[
     """The findings, those that block first, and then what the user has done about earlier ones."""
     for position, finding in enumerate(sorted(findings, key=lambda finding: not finding.blocking)):
         offered = fixes(finding)
-        with st.container(horizontal=len(offered) < 2, vertical_alignment="top", gap="xsmall"):
+        # One fix stands beside its finding, and a choice of them below it.
+        beside = len(offered) < 2
+        with st.container(horizontal=beside, wrap=not beside, vertical_alignment="center", gap="xsmall"):
             show_finding(finding)
+            row = st if beside else st.container(horizontal=True, gap="xsmall")
             for fix in offered:
-                st.button(
+                row.button(
                     fix.label,
                     key=f"{upload.key} fix {position} {finding.column} {fix.label}",
                     on_click=partial(_apply, upload, fix),
