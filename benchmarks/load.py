@@ -52,7 +52,7 @@ def load_with_a_kill(
     """Submit each claim on its own, and every tenth twice at once. An acknowledged one is never sent again."""
     sendings = [claim for position, claim in enumerate(claims) for _ in range(1 if position % 10 else 2)]
     before, ports, halfway = state(market), [free_port() for _ in range(servers)], threading.Event()
-    interrupted = set()
+    interrupted: set[int] = set()
 
     def send(position: int) -> str:
         while time.monotonic() < start + _DEADLINE_SECONDS:

@@ -14,7 +14,7 @@ TABS = {
     "Audit log": audit.show_log,
     "Disputed history": disputes.show_disputes,
     "Retrain and activate": releases.show_releases,
-    "Payments": payments.show_payments,
+    "Final decisions": payments.show_payments,
 }
 tabs = st.tabs(list(TABS), key="tab", on_change="rerun", bind="query-params")
 for tab, show_tab in zip(tabs, TABS.values(), strict=True):

@@ -19,7 +19,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from eddss_core.store.access import grant, list_grants
-    from eddss_core.store.market import EVERY_MARKET, ROLES, list_markets
+    from eddss_core.store.market import EVERY_MARKET, ROLES, SAMPLE, SPECIALIST, list_markets
     from eddss_core.store.workspace import Workspace
 
     if args.person and not (args.market and args.roles and set(args.roles) <= set(ROLES)):
@@ -33,5 +33,9 @@ def run(args: Namespace) -> None:
                 raise EddssError(f'{args.person} was not granted the role {role} in "{args.market}"')
         if args.person and args.market not in (EVERY_MARKET, *list_markets(workspace, owner())):
             print(f'There is no market "{args.market}" yet. Its specialists can create it on the Data page.')
+            if SPECIALIST in args.roles and not args.revoke:
+                # The Data page, like every page, opens within a market.
+                grant(workspace, owner(), args.person, SPECIALIST, SAMPLE)
+                print("Until then they work on the sample.")
         grants = list_grants(workspace, owner())
     print(grants.to_string(index=False) if len(grants) else "Nobody has a role.")

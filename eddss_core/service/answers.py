@@ -81,9 +81,7 @@ class Progress(Answer):
             corrected=entry.kind == log.CORRECTION,
             at=entry.at,
         )
-        return cls(
-            id=standing.id, version=standing.version, status=standing.status, decision=decision, **more
-        )  # type: ignore[arg-type]
+        return cls.model_validate(vars(standing) | {"decision": decision} | more)
 
 
 class Receipt(Progress):

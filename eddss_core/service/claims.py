@@ -94,7 +94,8 @@ def _model(columns: tuple[tuple[str, Any, bool], ...]) -> type[BaseModel]:
 
 def as_frame(claims: Sequence[dict[str, Any]], layout: Layout, *, batch: bool) -> pd.DataFrame:
     """The claims as a table, or an error that names each wrong field."""
-    model, rows, faults = claim_model(layout), [], []
+    model, rows = claim_model(layout), []
+    faults: list[dict[str, Any]] = []
     spelled = {header_key(column): column for column in layout.kinds}
     for position, claim in enumerate(claims):
         place = ("body", "claims", position) if batch else ("body",)

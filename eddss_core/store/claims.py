@@ -40,7 +40,7 @@ def open_claims(market: Market, limit: int | None = None, ids: Sequence[str] | N
     """The waiting claims whose prescriptions may be shown, indexed by id. It never holds a blind check."""
     with reading(market) as db:
         state = current_state(db, market)
-        waiting = claims.c.status.in_(tables.WAITING)
+        waiting: ColumnElement[bool] = claims.c.status.in_(tables.WAITING)
         if ids is not None:
             waiting &= claims.c.id.in_([tables.storable(claim_id) for claim_id in ids])
         return read_claims(db, market, state.layout, waiting, is_visible(state), limit=limit)

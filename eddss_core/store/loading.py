@@ -120,7 +120,8 @@ def receive(table: pd.DataFrame, model: "Model", strategy: Strategy, first_layou
 def write_claims(writer: Writer, arrivals: Arrivals, source: str, scored_by: dict[str, int]) -> Loaded:
     market, state = writer.market.name, writer.state
     known, features = _known(writer, list(arrivals.rows)), set(state.layout.features)
-    new, changed, texts = [], [], {}
+    new: list[dict[str, Any]] = []
+    changed, texts = [], {}
     for claim_id, row in arrivals.rows.items():
         old, record = known.get(claim_id), arrivals.fields[claim_id]
         if old is None:

@@ -60,7 +60,7 @@ def in_words(levels: Mapping[str, Level], schema: Schema) -> str:
     )
 
 
-def as_entry(row: Row[Any]) -> Entry:
+def as_entry(row: Row[*tuple[Any, ...]]) -> Entry:
     return Entry(row.number, row.at, row.who, row.kind, row.claim, json.loads(row.body))
 
 

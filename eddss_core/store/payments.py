@@ -28,7 +28,7 @@ def payments(market: Market, after: int = 0) -> pd.DataFrame:
     standing = [entry for entry in newest if sees_all or entry.who == market.user.name]
 
     def payouts(decisions: list[log.Entry | None]) -> pd.DataFrame:
-        cells = [entry.body["payouts"] if entry else {} for entry in decisions]
+        cells: list[dict[str, float]] = [entry.body["payouts"] if entry else {} for entry in decisions]
         return pd.DataFrame(
             cells, columns=[target.column for target in filter(pays, schema.targets)], dtype=float
         )

@@ -47,16 +47,16 @@ def with_other_columns(claims: pd.DataFrame, layout: Layout) -> pd.DataFrame:
 def as_table(fields: Iterable[dict[str, Any]], layout: Layout) -> pd.DataFrame:
     """Stored claims as the table that they came from."""
     rows = list(fields)
-    columns = {}
+    columns: dict[str, Any] = {}
     for column in dict.fromkeys([*layout.kinds, *sorted(set().union(*rows))]):
-        cells = pd.Series([row.get(column) for row in rows], dtype=object)
+        cells = np.fromiter((row.get(column) for row in rows), object, len(rows))
         match layout.kinds.get(column):
             case "date":
-                columns[column] = pd.to_datetime(cells, format="ISO8601", errors="coerce").dt.as_unit("us")
+                columns[column] = pd.to_datetime(cells, format="ISO8601", errors="coerce").as_unit("us")
             case "number":
                 columns[column] = pd.to_numeric(cells, errors="coerce").astype(float)
             case "category":
-                columns[column] = cells.astype("str")
+                columns[column] = pd.array(cells, "str")
             case _:
                 columns[column] = pd.Series(cells.tolist())
     return pd.DataFrame(columns)

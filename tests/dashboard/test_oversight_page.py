@@ -70,7 +70,9 @@ def test_settings_are_saved(open_tab, market):
     assert (settings.decide_first, settings.blind_share, settings.cleared) == (True, 0.12, ("odometer_km",))
 
 
-@pytest.mark.parametrize(("title", "said"), [("Monitoring", "Nobody has"), ("Payments", "No decision")])
+@pytest.mark.parametrize(
+    ("title", "said"), [("Monitoring", "Nobody has"), ("Final decisions", "No decision")]
+)
 def test_a_tab_without_decisions_says_so(open_tab, title, said):
     assert said in open_tab(title).info[0].value
 
@@ -135,7 +137,7 @@ def test_a_retrained_model_waits_until_it_is_activated(open_tab, market, decided
 
 
 def test_payments_after_an_entry_hold_only_what_is_new(open_tab, market, decided):
-    app, due = open_tab("Payments"), payments(market)
+    app, due = open_tab("Final decisions"), payments(market)
     assert f"{due['due'].sum():,.2f}" in app.subheader[0].value.replace("\\", "")
     app.number_input[0].set_value(int(due["entry"][2])).run()
     assert app.dataframe[0].value[["Claim", "Parts", "due"]].values.tolist() == [[decided[-1], "0 %", 0]]

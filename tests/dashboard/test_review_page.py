@@ -9,6 +9,7 @@ from eddss_core.store.market import User
 from eddss_core.store.queue import Query, counts, queue
 from eddss_core.strategy.guardrails import Condition, Guardrail
 from eddss_core.strategy.strategy import Strategy
+from pages.widgets.review.queue import ROWS
 from pages.widgets.session import Draft
 from tests.dashboard.assessor import claim_on, clear_claim, press
 from tests.dashboard.elements import button, labelled
@@ -123,7 +124,7 @@ def test_search_narrows_the_queue_and_says_when_nothing_fits(open_page, granted)
 def test_a_link_to_an_unknown_claim_is_no_dead_end(open_page):
     app = open_page(claim="nothing")
     assert "no claim" in app.error[0].value
-    assert len(app.dataframe[0].value) == 60
+    assert len(app.dataframe[0].value) == ROWS
 
 
 @pytest.mark.browser
@@ -148,7 +149,20 @@ def test_a_double_click_records_once_and_a_row_opens_its_claim(tab, server, mark
         tab.get_by_test_id("stDataFrame").click(position={"x": 100, "y": 35 + 30 * 5 + 15})
     assert claim_on(tab) == queue(market, Query(order="age"))["id"][5]
     assert counts(market)[tables.DECIDED] == 1
-    tab.locator("h2").first.click()
-    opened = claim_on(tab)
-    press(tab, "n")
-    assert claim_on(tab) != opened
+    unescaped_export = tab.locator("[aria-label='Download as CSV']")
+    assert unescaped_export.count() == 1 and unescaped_export.is_hidden()
+
+
+@pytest.mark.browser
+@pytest.mark.long
+def test_escape_leaves_a_form_so_that_shortcuts_work(tab, server, market):
+    blind = queue(market).query("hidden")["id"].iloc[0]
+    driver.visit(tab, f"{server.url}/?claim={blind}")
+    tab.locator(".st-key-decision input:focus").wait_for()
+    tab.keyboard.press("Tab")
+    tab.keyboard.press("Escape")
+    press(tab, "p")
+    tab.locator("input:focus[aria-label='Why is it parked?']").wait_for()
+    tab.keyboard.type("Invoice missing")
+    press(tab, "Enter")
+    assert claim_on(tab) != blind and open_claim(market, blind).note == "Invoice missing"

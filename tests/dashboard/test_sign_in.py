@@ -8,6 +8,7 @@ import tomli_w
 
 from app import MENU
 from benchmarks import browser as driver
+from eddss_core.commands import main
 from eddss_core.locations import DASHBOARD
 from eddss_core.store import log, queue
 from eddss_core.store.access import grant
@@ -86,6 +87,20 @@ def test_an_assessor_signs_in_reaches_the_linked_claim_and_is_named_in_the_log(
         grant(market.workspace, market.user, "ann@example.com", "assessor", market.name, revoke=True)
         driver.visit(tab, server.url).get_by_text("has no role in any market").wait_for()
         sign_out(tab)
+
+
+@pytest.mark.long
+def test_the_specialist_of_a_market_that_does_not_exist_yet_can_reach_the_data_page(
+    start, provider, folder, tab, received
+):
+    assert (
+        main(["grant", "sam@example.com", "specialist", "--market", "South", "--workspace", str(folder)]) == 0
+    )
+    with start() as server:
+        driver.visit(tab, f"{server.url}/data")
+        sign_in(tab, provider, email="sam@example.com")
+        tab.get_by_test_id("stFileUploader").wait_for()
+        assert b"North" not in received()
 
 
 @pytest.mark.long

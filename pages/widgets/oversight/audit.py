@@ -48,7 +48,7 @@ def show_log() -> None:
         opened,
         partial(st.session_state.__setitem__, f"{search} opened"),
         key="log",
-        height=min(35 * len(entries) + 38, 178 if opened else 423),
+        height=min(35 * len(entries) + 38, 248),
     )
     if opened not in numbers:
         newest = f"These are the newest {_SHOWN} that match. " * (len(entries) == _SHOWN)
@@ -88,15 +88,17 @@ def _show_decision(number: int) -> None:
         record["Activated"] = signed(activation)
         record["Certificate"] = activation.body["sentence"]
         record["Automation switched on"] = signed(stage)
-    st.subheader(f"Claim {literal(entry.claim)}, version {body['version']}", anchor=False)
-    st.markdown("  \n".join(f"**{name}:** {literal(value)}" for name, value in record.items()))
-    st.caption(
+    left, right = st.columns([2, 3], gap="medium")
+    left.subheader(f"Claim {literal(entry.claim)}, version {body['version']}", anchor=False)
+    left.markdown("  \n".join(f"**{name}:** {literal(value)}" for name, value in record.items()))
+    left.caption(
         "This is the explanation that was on the screen."
         if body["seen"]
         else "No person saw an explanation first. This one comes from the claim, model and strategy of that time."
     )
-    show_claim(snapshot, automation=automatic)
-    cleared = session.state().settings.cleared
+    with right:
+        show_claim(snapshot, automation=automatic)
+    cleared = state.settings.cleared
     more = {
         "Strategy": partial(st.code, to_toml(strategy.strategy), "toml"),
         "Report": partial(show_papers, snapshot, entry.levels, cleared, record, automation=automatic),

@@ -45,16 +45,24 @@ def show_drift() -> None:
             "Share that is": [shift.trait for shift in shifts],
             "Before": [percent(shift.before, 1) for shift in shifts],
             "After": [percent(shift.after, 1) for shift in shifts],
-            "Alarm": [f"from {_moment(found, shift)}" if shift.alarm else "" for shift in shifts],
+            "Alarm from": [_moment(found, shift) if shift.alarm else "" for shift in shifts],
         }
     )
     left, right = st.columns([8, 5], gap="medium")
     with left:
         chosen = st.dataframe(
             table,
-            height=350,
+            height=min(35 * len(table) + 38, 353),
             hide_index=True,
-            column_config={"Share that is": st.column_config.TextColumn(width=225)},
+            column_config={
+                title: st.column_config.TextColumn(width=width)
+                for title, width in {
+                    "Share that is": 225,
+                    "Before": 65,
+                    "After": 65,
+                    "Alarm from": 95,
+                }.items()
+            },
             key=key("drift row", since, len(table)),
             on_select="rerun",
             selection_mode="single-row-required",

@@ -39,7 +39,8 @@ def show_payments() -> None:
         for column, title in {"payout": "Payout", "due": "Due"}.items()
     }
     st.dataframe(shown, height=min(35 * len(shown) + 38, 353), hide_index=True, column_config=amounts)
-    show.download(table, f"payments-up-to-entry-{table['entry'].max()}", "Export for payment")
+    label = "Export for payment" if "due" in table else "Export"
+    show.download(table, f"decisions-up-to-entry-{table['entry'].max()}", label)
 
 
 def _readable(table: pd.DataFrame) -> pd.DataFrame:

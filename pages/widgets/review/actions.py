@@ -4,7 +4,8 @@ Every widget's key names its claim, so that a late click can never land on the n
 """
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 
 import streamlit as st
@@ -21,10 +22,10 @@ DOUBLE_CLICK_SECONDS = 0.5
 _MOVES = {"Park": (deciding.park, "parked"), "Escalate": (deciding.escalate, "escalated")}
 # Streamlit cannot move the focus. The keyboard needs it in a form's first field, and out again for shortcuts.
 _FOCUS = """function focus(selector, tries) {
-  const field = document.querySelector(selector);
+  const field = document.querySelector(`${selector} input`);
   if (!field) return tries && setTimeout(focus, 50, selector, tries - 1);
   field.focus({preventScroll: true});
-  field.onkeyup = event => event.key === "Escape" && field.blur();
+  field.closest(selector).onkeyup = event => event.key === "Escape" && event.target.blur();
 }"""
 
 
@@ -76,10 +77,7 @@ def _ask_levels(case: Case, label: str, start: Mapping[str, Level], hint: str, c
         levels = {column: st.session_state[key] for column, key in keys.items()}
         _record(case, levels, st.session_state[_key(case, "reason")])
 
-    with (
-        st.form(_key(case, "levels"), border=False),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    ):
+    with _form(case, label, submit, cancel):
         for target in schema.targets:
             allowed = target.scale.levels[: case.caps[target.column] + 1]
             st.selectbox(
@@ -94,7 +92,6 @@ def _ask_levels(case: Case, label: str, start: Mapping[str, Level], hint: str, c
                 width=170 if target.scale.is_text else 115,
             )
         st.text_input("Reason", key=_key(case, "reason"), placeholder=hint, max_chars=MAX_NOTE)
-        _close_form(case, label, submit, "stSelectbox", cancel)
 
 
 def _ask_note(case: Case, move: str) -> None:
@@ -105,23 +102,25 @@ def _ask_note(case: Case, move: str) -> None:
         _ask(case, None)
         desk.finish(case.id, done)
 
-    with (
-        st.form(_key(case, move + " form"), border=False),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    ):
+    with _form(case, move, submit, cancel=True):
         st.text_input(f"Why is it {done}?", key=_key(case, "note"), max_chars=MAX_NOTE)
-        _close_form(case, move, submit, "stTextInput", cancel=True)
 
 
-def _close_form(case: Case, label: str, submit: Callable[[], None], first: str, cancel: bool) -> None:
-    st.form_submit_button(label, type="primary", on_click=desk.attempt, args=(submit,))
-    if cancel:
-        st.form_submit_button("Cancel", on_click=_ask, args=(case, None))
-    # The comment makes the script differ from form to form, so that the browser runs it for each.
-    script = (
-        f"/* {hash((_key(case), label))} */ ({_FOCUS})('.st-key-decision [data-testid={first}] input', 100)"
-    )
-    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True, width="content")
+@contextmanager
+def _form(case: Case, label: str, submit: Callable[[], None], cancel: bool) -> Iterator[None]:
+    """One row: the block's fields, of which the first takes the focus, and then the buttons."""
+    # A name of its own keeps the focus from going to the form before, while that is still on the screen.
+    name = f"form{abs(hash(_key(case, label)))}"
+    with (
+        st.form(name, border=False),
+        st.container(horizontal=True, vertical_alignment="bottom", key=f"{name}-row"),
+    ):
+        yield
+        st.form_submit_button(label, type="primary", on_click=desk.attempt, args=(submit,))
+        if cancel:
+            st.form_submit_button("Cancel", on_click=_ask, args=(case, None))
+        script = f"<script>({_FOCUS})('.st-key-{name}-row', 1200)</script>"
+        st.html(script, unsafe_allow_javascript=True, width="content")
 
 
 def _accept(case: Case, levels: Mapping[str, Level]) -> None:

@@ -73,11 +73,12 @@ def show_finished() -> None:
     """What became of the last claim. A click opens it again, for a letter or a correction."""
     market, claim_id, outcome = st.session_state.get("finished", (None, "", ""))
     slot = st.empty()
-    if market == session.market().name and claim_id != st.query_params.get("claim"):
+    if market == session.market().name:
         slot.button(
             literal(f"Back to {claim_id} ({outcome})"),
             key="last claim",
             shortcut="B",
+            disabled=claim_id == st.query_params.get("claim"),
             icon=":material/history:",
             type="tertiary",
             wrap=False,

@@ -15,7 +15,7 @@ from eddss_core.store.state import AUTOMATION
 from pages.widgets import session, show
 from pages.widgets.review import desk, preview
 
-ROWS = 100
+ROWS = 50
 STATUSES = {
     tables.OPEN: "Open",
     tables.PARKED: "Parked",

@@ -11,7 +11,7 @@ down_revision = None
 APPEND_ONLY = ("log", "versions", "models", "strategies")
 
 
-def _columns(kind: Any, names: str, **options: bool) -> list[Column[Any]]:
+def _columns(kind: Any, names: str, **options: Any) -> list[Column[Any]]:
     return [Column(name, kind, **{"nullable": False, **options}) for name in names.split()]
 
 
