@@ -1,15 +1,18 @@
 """Tables as CSV and Excel files in which text stays text."""
 
 import io
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from eddss_core.data.cells.numbers import matches
 from eddss_core.data.spelling import as_text
 from eddss_core.errors import EddssError
 
-_FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
-_NEGATIVE = r"-\d+(\.\d+)?"
+_FORMULA = r"^(?:[\s\pZ]*[=+\-@]|[\t\r])"
+_NEGATIVE = r"^-\d+(\.\d+)?$"
 _SHEET_ROWS = 1_048_575
 
 
@@ -54,10 +57,15 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _written(cell: object) -> str:
     if isinstance(cell, list | tuple | np.ndarray):
-        return f"[{', '.join(map(as_text, cell))}]"
+        return _list(*cell)
     return cell if isinstance(cell, str) else as_text(cell)
 
 
+@lru_cache(4096, typed=True)
+def _list(*items: object) -> str:
+    return f"[{', '.join(map(as_text, items))}]"
+
+
 def _defused(text: pd.Series) -> pd.Series:
-    risky = text.str.contains(_FORMULA) & ~text.str.fullmatch(_NEGATIVE)
+    risky = matches(pa.array(text), _FORMULA) & ~matches(pa.array(text), _NEGATIVE)
     return text.mask(risky, "'" + text) if risky.any() else text

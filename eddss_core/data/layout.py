@@ -139,7 +139,11 @@ def match_headers(
     needed = [*layout.features, *filter(None, [layout.schema.date] if layout.date_features else [])]
     if missing := [name for name in needed if name not in claims]:
         spare = [name for name in layout.unknown(claims.columns) if name not in columns.values()]
-        renamed = f". If one was renamed, map it: the model does not know {listed(spare, 8)}" if spare else ""
+        renamed = (
+            f". If one was renamed, map it (--column OLD=NEW): the model does not know {listed(spare, 8)}"
+            if spare
+            else ""
+        )
         error = MissingColumns(
             f"the model needs columns that are missing here: {listed(missing, 30)}{renamed}"
         )

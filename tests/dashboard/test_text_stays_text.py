@@ -17,8 +17,8 @@ pytestmark = pytest.mark.browser
 # Each QQ stands in markup. Where that is rendered, a QQ is left alone in an element.
 MARKUP = ["<b>QQ</b>", "$QQ$", ":red[QQ]", "**QQ**", "`QQ`", "![](/bait)", "<img src=/bait>", "\"'&amp;\\"]
 FAULTS = r"""() => {
-  const faults = [...document.querySelectorAll("img[src*='/bait'], a[href*='/bait'], .katex, [data-testid=stException]")]
-    .map(element => element.parentElement.outerHTML);
+  const made = "img[src*='/bait'], a[href*='/bait'], .katex, [data-testid=stException]";
+  const faults = [...document.querySelectorAll(made)].map(element => element.parentElement.outerHTML);
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
     const {data, parentElement} = texts.currentNode;
@@ -110,7 +110,7 @@ def faults_in_report(tab, button, folder):
 
 
 def faults_in_every_view(tab, folder):
-    """Go through each tab and each choice of view, and the HTML reports on offer. Gives the faults and the number of reports."""
+    """The faults in each tab, view and HTML report of a page, and the number of those reports."""
     faults, seen, reports = [], [], []
     while True:
         if (writing := tab.get_by_role("button", name="Write the model card")).is_visible():

@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from eddss_core import wording
+from eddss_core.data.cells.numbers import matches
 from eddss_core.data.findings import Finding, about_rows
 from eddss_core.data.limits import MAX_COLUMNS, check_size
 from eddss_core.data.spelling import NO_VALUE, as_text
@@ -87,8 +89,8 @@ def header_names(cells: Sequence[Any]) -> list[str]:
 
 def without_clutter(cells: pd.DataFrame, first: bool, last: bool) -> tuple[pd.DataFrame, list[Finding]]:
     """The rows that are claims, and what the others were. `first` and `last` place the block in its file."""
-    empty = _rows_like(cells, r"[\s\-–—]*")
-    dashes = empty.difference(_rows_like(cells.loc[empty], r"\s*")) if len(empty) else empty
+    empty = _rows_of(cells, r"\s\pZ\-–—")
+    dashes = empty.difference(_rows_of(cells.loc[empty], r"\s\pZ")) if len(empty) else empty
     cells = cells.drop(index=empty) if len(empty) else cells
     names = list(cells.columns)
     top, tail = cells.index[:_TAIL], cells.index[-_TAIL:] if last else cells.index[:0]
@@ -121,13 +123,12 @@ def left_out(what: str, rows: Sequence[int]) -> Finding:
     return about_rows("reading", f"left out {wording.count(len(rows), 'row')} {what}", None, rows)
 
 
-def _rows_like(cells: pd.DataFrame, pattern: str) -> pd.Index:
-    """The rows whose every cell is missing or matches the pattern."""
+def _rows_of(cells: pd.DataFrame, characters: str) -> pd.Index:
+    """The rows that hold nothing but `characters`, a class of a regular expression."""
     rows = np.arange(len(cells))
     for _, column in cells.items():
         part = column.iloc[rows] if len(rows) < len(cells) else column
-        text = part if part.dtype == "str" else part.astype("str")
-        rows = rows[(text.isna() | text.str.fullmatch(pattern)).to_numpy()]
+        rows = rows[~matches(pa.array(part.astype("str")), f"[^{characters}]")]
         if not len(rows):
             break
     return cells.index[rows]
