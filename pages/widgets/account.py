@@ -26,7 +26,9 @@ def enter() -> None:
     with corner.popover(
         literal(f"{name} · {user.name}"), icon=":material/account_circle:", type="tertiary", wrap=False
     ):
-        st.selectbox("Market", names, key="market", on_change=_switch_market)
+        # A closed popover's widget misses values that are set for it, so each market gets a widget of its own.
+        key = f"market from {name}"
+        st.selectbox("Market", names, names.index(name), key=key, on_change=_switch_market, args=[key])
         if user.signed_in:
             st.button("Sign out", icon=":material/logout:", on_click=st.logout)
         else:
@@ -47,8 +49,8 @@ def enter() -> None:
     session.begin(market)
 
 
-def _switch_market() -> None:
-    st.query_params.from_dict({"market": st.session_state["market"]})
+def _switch_market(key: str) -> None:
+    st.query_params.from_dict({"market": st.session_state[key]})
 
 
 def _local_user() -> User:

@@ -151,19 +151,24 @@ def test_retraining_is_shown_beside_the_live_figures(page, market):
 
 
 @pytest.mark.browser
-def test_a_slider_changes_the_figures_and_the_draft_outlives_a_page_switch(server, tab):
-    visit(tab, f"{server.url}/strategy")
+def test_a_slider_changes_the_figures_and_the_draft_outlives_a_page_switch(server, tab, market):
+    loans_market(market)  # It comes first in the list, and the link must win over it throughout.
+    visit(tab, f"{server.url}/strategy?market=North")
     payout = tab.get_by_test_id("stMetricValue").first
     before = payout.inner_text()
     nudge(tab, LEAN, "End")
     after = payout.inner_text()
     assert after != before
-    click(tab.get_by_role("button", name="Preview in Review"))
+    click(tab.get_by_role("link", name="Automation"))
+    assert "market=North" in tab.url
+    tab.get_by_role("button", name="Preview in Review").click()
     tab.get_by_text("This is your draft").wait_for()
-    click(tab.get_by_role("link", name="Strategy"))
+    tab.get_by_role("link", name="Strategy").click()
+    tab.get_by_role("slider", name=LEAN).wait_for()
     assert (payout.inner_text(), tab.get_by_role("slider", name=LEAN).input_value()) == (after, "4")
 
 
+@pytest.mark.long
 @pytest.mark.browser
 def test_a_changed_claim_opens_in_review_with_the_guardrail_that_changed_it(server, tab):
     visit(tab, f"{server.url}/strategy")
