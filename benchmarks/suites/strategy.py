@@ -12,7 +12,7 @@ from lightgbm import LGBMClassifier, LGBMRegressor
 from benchmarks.harness import Row, side_by_side
 from benchmarks.markets import FRESH_SEED
 from benchmarks.simulation import GUARDRAILS, calibrations, mapie_automation
-from eddss_core.data.sample import SAMPLE_SCHEMA, sample_claims
+from eddss_core.data.sample import SAMPLE_SCHEMA, sample_claims, sample_market
 from eddss_core.model.fitting import fit
 from eddss_core.model.model import Model
 from eddss_core.strategy.costs import Lean
@@ -80,8 +80,8 @@ def _curve_and_front(default: Model, hierarchical: Model) -> Iterator[Row]:
     """The front is searched on held-out claims. Then its settings and the curve meet the same fresh ones."""
     # The front draws its coverages freely. At this one, hardly a set is empty, so the curve reaches as far.
     strategy = Strategy(set_coverage=0.99, routing=Threshold())
-    # Only the newest claims follow the policy that the held-out ones do.
-    fresh = sample_claims(50_000, 0, FRESH_SEED).nlargest(15_000, SAMPLE_SCHEMA.date)
+    # All under today's policy, as the held-out claims are.
+    fresh = sample_market(15_000, 0, FRESH_SEED, policy_change=False).claims
     ours, theirs = default.predict(fresh), hierarchical.predict(fresh)
     curve, leads = automation_curve(ours, strategy), []
     for rule in pareto_front(hierarchical.tuning, strategy)["rule"]:

@@ -63,7 +63,7 @@ class Condition(Setting):
             test = " or ".join(map(str, self.one_of))
         else:
             limits = (("over", self.above), ("under", self.below))
-            test = " and ".join(f"{word} {limit:,.12g}" for word, limit in limits if limit is not None)
+            test = " and ".join(f"{word} {_written(limit)}" for word, limit in limits if limit is not None)
         return f"{schema.name(self.column)} is {test}"
 
 
@@ -133,6 +133,11 @@ def firing(guardrails: Sequence[Guardrail], fields: pd.DataFrame) -> np.ndarray:
     """Which guardrail fires on which claim, shape (guardrails, claims)."""
     fired = [guardrail.fires(fields) for guardrail in guardrails]
     return np.array(fired, dtype=bool).reshape(len(guardrails), len(fields))
+
+
+def _written(limit: float) -> str:
+    # What may be a year gets no separator.
+    return f"{limit:.12g}" if 1900 <= limit <= 2100 else f"{limit:,.12g}"
 
 
 def _rank(target: Target, limit: Level, *, upward: bool) -> int:

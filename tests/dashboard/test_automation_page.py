@@ -1,13 +1,18 @@
 import re
+from dataclasses import replace
 
 import pytest
 
 from benchmarks.browser import click, rerun, visit
+from eddss_core import Strategy
 from eddss_core.locations import DASHBOARD
 from eddss_core.store.market import state
 from eddss_core.store.models import get_model
+from eddss_core.store.rollout import activate
+from eddss_core.store.strategies import save_strategy
+from eddss_core.strategy.deciding import decide
 from eddss_core.strategy.layers import is_hierarchical
-from eddss_core.strategy.routing import DOUBTS, Layered
+from eddss_core.strategy.routing import DOUBTS, Certified, Layered
 from tests.dashboard.specialist import LEAN, LIMIT, Page, forbid_trees, loans_market
 
 RULE = "Which claims to automate"
@@ -64,6 +69,18 @@ def test_a_looser_limit_certifies_more_and_stays_an_estimate_until_activation(pa
     page.press("Activate…").press("Activate")
     assert "at most 15 % of those differ" in state(market).promise.sentence
     assert f"**Certificate.** {state(market).promise.sentence}" in page.text
+
+
+def test_the_active_strategy_is_shown_by_its_certificate_and_not_by_the_estimate(open_page, market, model):
+    activate(market, strategy=save_strategy(market, "Loose", Strategy(routing=Certified(0.1))))
+    page = Page(open_page("automation"))
+    routes = decide(
+        replace(model.tuning, tuning=model.tuning, calibration=model.calibration), state(market).strategy
+    )
+    assert marks(page)["Certified"][0] == pytest.approx(routes.automatic.mean())
+    assert re.search(
+        r"certified to automate about (\d+ %).*Certificate.*About \1 of claims", page.text, re.DOTALL
+    )
 
 
 def test_savings_follow_the_time_and_price_of_a_review(loans_page):
@@ -141,6 +158,7 @@ def test_the_hierarchical_engine_is_previewed_and_activated_with_explanations_an
     assert not go_to(page, "review").app.error
 
 
+@pytest.mark.long
 @pytest.mark.browser
 def test_a_click_on_the_front_picks_its_settings(server, tab):
     visit(tab, f"{server.url}/automation")

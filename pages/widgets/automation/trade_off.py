@@ -9,6 +9,7 @@ from eddss_core.charts.automation import AGREEMENT, abstention_chart, trade_off_
 from eddss_core.data.schema import Schema
 from eddss_core.model.forecast import Forecast
 from eddss_core.strategy.causes import Cause
+from eddss_core.strategy.certificate import Certificate
 from eddss_core.strategy.curve import abstentions, automation_curve
 from eddss_core.strategy.deciding import certificate_for, decide
 from eddss_core.strategy.outcomes import Outcome
@@ -24,6 +25,11 @@ _VIEWS = {"Agreement": "agreement", "Mean error": "mae", "Money saved": "saved",
 
 
 def headline(drafted: Outcome, _active: Outcome) -> str:
+    if drawn := _drawn():
+        if not drawn.holds:
+            return "The active strategy sends every claim to a person: nothing could be certified"
+        share, least = percent(drawn.automation), percent(1 - drawn.max_error, 1)
+        return f"The active strategy is certified to automate about {share} of claims, at {least} agreement"
     subject = "The draft" if session.has_draft() else "The active strategy"
     if not drafted.automation.value:
         return f"{subject} sends every claim to a person"
@@ -44,9 +50,13 @@ def show_trade_off(held_out: Forecast, draft: Strategy, drafted: Outcome) -> Non
         return
     curve = with_savings(automation_curve(held_out, draft), review)
     chosen = point_at(curve, drafted.decisions.threshold)
-    certified = chosen if isinstance(draft.routing, Certified) else _certified(held_out, draft, review)
     least = percent(1 - _certified_rule(draft).max_error, 1)
-    marks = {"Chosen": chosen, f"Certified at {least} (estimate)": certified}
+    if drawn := _drawn():
+        certified = None if drawn.threshold is None else point_at(curve, drawn.threshold)
+        marks, chosen = {"Estimate": chosen, f"Certified at {least}": certified}, certified
+    else:
+        certified = chosen if isinstance(draft.routing, Certified) else _certified(held_out, draft, review)
+        marks = {"Chosen": chosen, f"Certified at {least} (estimate)": certified}
     show.chart(trade_off_chart(curve, column, _axis_title(column, schema), marks), "trade-off")
     st.markdown(literal(_savings(chosen, schema, drafted.has_money)))
 
@@ -60,6 +70,15 @@ def show_certificate(draft: Strategy) -> None:
         )
     else:
         st.info(f"**Certificate.** {literal(session.state().promise.sentence)}")
+
+
+def _drawn() -> Certificate | None:
+    """The certificate that routes claims now, unless there is a draft. It may differ from the estimate."""
+    strategy = session.state().strategy
+    if session.has_draft() or not isinstance(strategy.routing, Certified):
+        return None
+    model = session.model()
+    return certificate_for(model.tuning, model.calibration, strategy)
 
 
 def _review(draft: Strategy, schema: Schema) -> Review:

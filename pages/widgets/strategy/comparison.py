@@ -56,7 +56,7 @@ def show_comparison(new: Outcome, old: Outcome, schema: Schema) -> None:
         )
     basis = (
         f"On {count(new.claims, 'past claim')} that the model did not learn from. Differences are from the "
-        "active strategy; ± is their sampling error (95 %)."
+        "active strategy; ± is their sampling error (95 %). Automation is an estimate."
     )
     if len(new.set_apart):
         largest = literal(money(new.set_apart[0], schema.currency))

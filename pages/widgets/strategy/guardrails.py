@@ -11,6 +11,7 @@ from eddss_core.strategy.deciding import Decisions
 from eddss_core.strategy.guardrails import Guardrail
 from eddss_core.strategy.strategy import Strategy
 from eddss_core.wording import count, number
+from pages.widgets import session
 from pages.widgets.strategy.drafting import edit
 from pages.widgets.text import literal
 
@@ -88,6 +89,8 @@ def _condition(position: int, forecast: Forecast) -> dict[str, Any]:
         chosen = right.multiselect("Values", seen, key=f"values {key}", accept_new_options=True)
         return {"column": column, "one_of": chosen or None}
     if test in tests:
-        limit = right.number_input("Value", value=None, step=1.0, format="%.12g", key=f"value {key}")
+        days = "Days earlier" if forecast.schema.date else "Days since 1970"
+        label = days if session.state().layout.kinds.get(column) == "date" else "Value"
+        limit = right.number_input(label, value=None, step=1.0, format="%.12g", key=f"value {key}")
         return {"column": column, "above" if test == "over" else "below": limit}
     return {"column": column, "missing": test == "missing"}
