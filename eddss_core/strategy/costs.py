@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Discriminator, Field, Tag
 
 from eddss_core.data.scale import Scale
 from eddss_core.errors import EddssError
-from eddss_core.strategy.setting import Cost, Setting
+from eddss_core.strategy.setting import MAX_COST, Cost, Setting
 
 MAX_LEAN = 4.0
 _ALL_ZERO = "every cost is zero, so no prescription is better than another"
@@ -113,6 +113,8 @@ def _usable(rows: tuple[tuple[float, ...], ...]) -> tuple[tuple[float, ...], ...
     if len(rows) < 2 or any(len(row) != len(rows) for row in rows):
         raise EddssError("it needs one row and one column for each level")
     matrix = np.array(rows)
+    for row, column in np.argwhere(~((matrix >= 0) & (matrix <= MAX_COST))) + 1:
+        raise EddssError(f"the cost in row {row}, column {column} must be a number from 0 to {MAX_COST:,}")
     if not matrix.any():
         raise EddssError(_ALL_ZERO)
     if (matrix.diagonal() > matrix.min(axis=1)).any():
@@ -136,7 +138,7 @@ Costs = Annotated[
     | Annotated[Tilt, Tag("tilted")]
     | Annotated[Blocks, Tag("blocks")]
     | Annotated[Asymmetric, Tag("weights")]
-    | Annotated[tuple[tuple[Cost, ...], ...], AfterValidator(_usable), Tag("matrix")],
+    | Annotated[tuple[tuple[float, ...], ...], AfterValidator(_usable), Tag("matrix")],
     Discriminator(_form),
 ]
 

@@ -8,9 +8,11 @@ from pydantic import ConfigDict, Field
 from eddss_core.errors import EddssError
 from eddss_core.plain import from_plain
 
+MAX_COST = 1_000_000_000
+
 Share = Annotated[float, Field(ge=0, le=1)]
 Chance = Annotated[float, Field(gt=0, lt=1)]
-Cost = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
+Cost = Annotated[float, Field(ge=0, le=MAX_COST, allow_inf_nan=False)]
 
 
 @cache

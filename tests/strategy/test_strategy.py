@@ -50,8 +50,8 @@ def test_a_strategy_survives_its_file(settings):
     [
         ("costs = [[0, 0], [0, 0]]", "every cost is zero"),
         ("costs = { too_low = 0, too_high = 0 }", "every cost is zero"),
-        ("costs = [[0, -1], [1, 0]]", "greater than or equal to 0"),
-        ("costs = [[0, nan], [1, 0]]", "finite number"),
+        ("costs = [[0, -1], [1, 0]]", "row 1, column 2 must be a number from 0"),
+        ("costs = [[0, nan], [1, 0]]", "row 1, column 2 must be a number"),
         ("costs = [[0, 1, 2], [1, 0, 1]]", "one row and one column for each level"),
         ("costs = [[1, 0], [0, 1]]", "must not cost more"),
         ("costs = [[1, 1], [2, 2]]", "no prescription is better"),
