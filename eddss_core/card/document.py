@@ -12,6 +12,7 @@ from eddss_core.card import drivers, explanations, fairness, provenance, quality
 from eddss_core.card.section import Section, once
 from eddss_core.data.exporting import to_csv
 from eddss_core.errors import EddssError
+from eddss_core.evaluation.peers import rivals
 from eddss_core.evaluation.trial import Trial
 from eddss_core.progress import Progress, silent
 from eddss_core.reporting import render
@@ -76,7 +77,7 @@ def _measures(trial: Trial, progress: Progress) -> Iterator[Section]:
 def _about(
     trial: Trial, column: str, groups: tuple[str, ...], full: bool, progress: Progress
 ) -> Iterator[tuple[str, list[Section]]]:
-    sections = [quality.comparison(trial, column, full, progress=progress)]
+    sections = [quality.comparison(trial, column, rivals(trial, column, full), progress=progress)]
     sections += [part(trial, column) for part in (quality.confusion, quality.calibration, quality.over_time)]
     yield "quality", sections
 

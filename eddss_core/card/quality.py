@@ -31,17 +31,22 @@ def headline(trial: Trial) -> str:
     return f"The model agrees with the experts{within} on {percent(agreement)} of {unseen} it has not learned from"
 
 
+_refitted = once(peers.refit)
+
+
 @once
-def comparison(trial: Trial, column: str, with_peers: bool, *, progress: Progress = silent) -> Section:
-    """Every metric, beside the baselines'. Those that must be fitted need the trial's source."""
+def comparison(
+    trial: Trial, column: str, rivals: tuple[str, ...] = (), *, progress: Progress = silent
+) -> Section:
+    """Every metric, beside the commonest decision's and those of `rivals`, which are among `peers.rivals`."""
     target = trial.held_out[column]
     answers = {
         OURS: peers.Answers(trial.decisions.ranks[column], target.proba),
         MOST_COMMON: peers.most_common(trial, column),
     }
-    if trial.source:
-        wanted = peers.baselines(trial, column) | (peers.PEERS if with_peers else {})
-        answers |= peers.refit(trial, trial.source, column, wanted, progress)
+    for done, name in enumerate(rivals):
+        progress(done / len(rivals), f"Fitting for comparison: {name}")
+        answers[name] = _refitted(trial, column, name)
     table = pd.DataFrame({name: scorecard(target.actual, a.ranks, a.proba) for name, a in answers.items()})
     shown = table.apply(lambda row: row.map(METRICS[row.name].show), axis=1)
     shown.insert(0, "Measure", [f"{metric.title} ({metric.help})" for metric in METRICS.values()])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import wraps
+from inspect import unwrap
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -47,12 +48,17 @@ def once(work: Work) -> Work:
 
     @wraps(work)
     def recall(owner: object, *settings: object, progress: Progress = silent) -> Any:
-        results, key = _results(owner), (work, *settings)
+        results, key = _results(owner), (unwrap(work), *settings)
         if key not in results:
             results[key] = work(owner, *settings, progress=progress)
         return results[key]
 
     return cast(Work, recall)
+
+
+def is_done(work: Callable[..., Any], owner: object, *settings: object) -> bool:
+    """Whether `work`, which is done `once`, has its result already."""
+    return (unwrap(work), *settings) in _results(owner)
 
 
 def with_interval(table: pd.DataFrame, column: str, show: Callable[[float], str] = percent) -> list[str]:

@@ -101,7 +101,7 @@ def decision_plot(snapshot: Snapshot, target: TargetSnapshot) -> go.Figure:
         height=70 + 26 * len(rows),
         showlegend=False,
         margin={"t": 8},
-        xaxis=_scale_axis(scale, 6) | {"range": [low - pad, high + pad], "showgrid": True},
+        xaxis=_scale_axis(scale, 7) | {"range": [low - pad, high + pad], "showgrid": True},
         yaxis={"tickvals": rows, "ticktext": names, "range": [len(rows) - 0.5, -0.5], "zeroline": False},
     )
 

@@ -119,7 +119,6 @@ def trend_chart(periods: pd.DataFrame) -> go.Figure:
         line,
         x="Date of the claim",
         y="Agreement with the experts",
-        height=260,
         xaxis={"type": "category", "nticks": 8},
         yaxis={"tickformat": ".0%"},
     )

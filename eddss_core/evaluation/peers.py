@@ -1,6 +1,6 @@
 """Other ways to learn the same decisions, fitted on the same claims and judged under the same strategy."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -77,7 +77,7 @@ def hierarchical(trial: Trial, column: str, examples: Examples) -> Answers:
     return _by_engine(trial, column, examples, hierarchical_engine(trial.strategy.costs))
 
 
-def baselines(trial: Trial, column: str) -> dict[str, Peer]:
+def _other_engine(trial: Trial, column: str) -> dict[str, Peer]:
     """The engine that the model does not use. The hierarchical one needs a scale with partial levels."""
     target = trial.held_out[column]
     if target.layers is not None:
@@ -85,7 +85,7 @@ def baselines(trial: Trial, column: str) -> dict[str, Peer]:
     return {"Hierarchical model": hierarchical} if len(target.scale) > 2 else {}
 
 
-PEERS: dict[str, Peer] = {
+_PEERS: dict[str, Peer] = {
     "Multiclass boosting": multiclass,
     "Frank–Hall splits": frank_hall,
     "Rounded regression": regression,
@@ -93,15 +93,16 @@ PEERS: dict[str, Peer] = {
 }
 
 
-def refit(
-    trial: Trial, source: Source, column: str, peers: Mapping[str, Peer], progress: Progress = silent
-) -> dict[str, Answers]:
-    """The answers of each of `peers`, once it has learned from the model's training claims."""
-    examples, answers = _examples(trial.model, source, column), {}
-    for done, (name, peer) in enumerate(peers.items()):
-        progress(done / len(peers), f"Fitting for comparison: {name}")
-        answers[name] = peer(trial, column, examples)
-    return answers
+def rivals(trial: Trial, column: str, everyone: bool) -> tuple[str, ...]:
+    """The name of the other engine, or those of `everyone`. None can be fitted without the trial's source."""
+    return (*_other_engine(trial, column), *(_PEERS if everyone else ())) if trial.source else ()
+
+
+def refit(trial: Trial, column: str, name: str, progress: Progress = silent) -> Answers:
+    """The answers of one of the `rivals`, once it has learned from the model's training claims."""
+    assert trial.source is not None
+    peer = (_other_engine(trial, column) | _PEERS)[name]
+    return peer(trial, column, _examples(trial.model, trial.source, column))
 
 
 def _examples(model: Model, source: Source, column: str) -> Examples:

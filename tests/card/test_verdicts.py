@@ -64,9 +64,7 @@ def test_chances_are_called_honest_only_if_experts_decide_by_them(trial):
 def test_money_missed_is_summed_on_each_side(trial):
     target = trial.held_out[COLUMN]
     gaps = (trial.decisions.ranks[COLUMN] - target.actual) / 10 * target.amount
-    ours = quality.comparison(replace(trial, source=None), COLUMN, False).table.set_index("metric")[
-        quality.OURS
-    ]
+    ours = quality.comparison(trial, COLUMN).table.set_index("metric")[quality.OURS]
     assert ours["underpayment"] == pytest.approx(-gaps[gaps < 0].sum())
     assert ours["overpayment"] == pytest.approx(gaps[gaps > 0].sum())
 

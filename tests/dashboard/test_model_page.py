@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from benchmarks.browser import click, rerun, visit
-from eddss_core.card.section import once
+from eddss_core.evaluation import peers
 from eddss_core.evaluation.trial import Trial
 from eddss_core.store.rollout import activate
 from eddss_core.store.strategies import save_strategy
@@ -51,19 +51,28 @@ def test_one_click_puts_the_recommended_measure_into_the_draft(market, open_page
     assert any("Your draft ranks claims by" in caption.value for caption in app.caption)
 
 
-def test_slow_work_is_done_once_and_off_the_pages_thread(open_page, monkeypatch):
-    from eddss_core.card import quality
+def test_a_rival_is_fitted_once_off_the_pages_thread_and_on_a_large_market_only_on_request(
+    open_page, monkeypatch
+):
+    threads = []
 
-    threads, compare = [], quality.comparison
-
-    @once
-    def watched(*arguments, progress):
+    def watched(trial, column, examples):
         threads.append(threading.current_thread().name)
-        return compare(*arguments, progress=progress)
+        return peers.most_common(trial, column)
 
-    monkeypatch.setattr(quality, "comparison", watched)
-    open_page("model").run()
-    assert TABS["Quality"] in titles(open_page("model"))
+    def compared(app):
+        return any("Hierarchical model" in table.proto.body for table in app.get("html"))
+
+    monkeypatch.setattr(peers, "hierarchical", watched)
+    monkeypatch.setattr(peers, "_PEERS", {})
+    with monkeypatch.context() as large:
+        large.setattr("pages.widgets.model.tabs._FITTED_UNASKED", 100)
+        app = open_page("model")
+        assert not compared(app) and not threads
+        assert compared(
+            next(toggle for toggle in app.toggle if "methods" in toggle.label).set_value(True).run()
+        )
+    assert compared(open_page("model"))
     assert [name.startswith("eddss-evidence") for name in threads] == [True]
 
 

@@ -69,7 +69,7 @@ def test_made_up_claims_are_spotted_best_by_the_novelty_score(model):
 def test_every_peer_learns_and_keeps_to_the_request(model, claims):
     trial, column = Trial(model, Strategy(), source_of(model, claims)), "parts_granted"
     target = model.tuning[column]
-    answers = peers.refit(trial, trial.source, column, peers.baselines(trial, column) | peers.PEERS)
+    answers = {name: peers.refit(trial, column, name) for name in peers.rivals(trial, column, True)}
     guessing = np.abs(peers.most_common(trial, column).ranks - target.actual).mean()
     assert len(answers) == 5
     for name, each in answers.items():

@@ -1,5 +1,6 @@
 """A section on the page: its verdict, then its chart or table, and the table to take away."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
@@ -15,8 +16,30 @@ def show_section(
     section: Section, heading: DeltaGenerator | None = None, table_open: bool = False, **chart_options: Any
 ) -> Any:
     """Draw `section`, and return what its chart returns. `heading` is a place above the section's controls."""
+    _show_verdict(section, heading)
+    return _show_evidence(section, table_open, **chart_options)
+
+
+def show_in_turn(sections: Mapping[str, Section]) -> None:
+    """All the verdicts, beside the one chart that is chosen by its key. Each chart slows a page's opening."""
+    verdicts, evidence = st.columns([2, 3], gap="large")
+    with verdicts:
+        for section in sections.values():
+            _show_verdict(section)
+    with evidence:
+        charts = [name for name, section in sections.items() if section.chart is not None]
+        chosen = st.segmented_control(
+            "Chart", charts, default=charts[0], required=True, label_visibility="collapsed"
+        )
+        _show_evidence(sections[chosen])
+
+
+def _show_verdict(section: Section, heading: DeltaGenerator | None = None) -> None:
     (heading or st).subheader(literal(section.title), anchor=False, help=literal(section.method) or None)
     st.markdown(literal(unbroken(section.verdict)))
+
+
+def _show_evidence(section: Section, table_open: bool = False, **chart_options: Any) -> Any:
     drawn = None
     if section.chart is not None:
         drawn = show.chart(section.chart, section.name, **chart_options)
@@ -26,8 +49,8 @@ def show_section(
         return drawn
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download(section.table, section.name)
-        has_both = section.chart is not None and section.shown is not None
-        opened = has_both and st.toggle("Show table", table_open, key=f"table {section.name}")
+        hidden = None if section.chart is None else section.shown
+        opened = hidden is not None and st.toggle("Show table", table_open, key=f"table {section.name}")
     if opened:
-        st.html(table_html(section.shown))
+        st.html(table_html(hidden))
     return drawn

@@ -4,27 +4,38 @@ import streamlit as st
 
 from eddss_core.card import drivers, explanations, fairness, provenance, quality
 from eddss_core.card.document import model_card
+from eddss_core.card.section import is_done
+from eddss_core.evaluation.peers import rivals
 from eddss_core.evaluation.trial import Trial
 from pages.widgets import session
-from pages.widgets.model.section import show_section
+from pages.widgets.model.section import show_in_turn, show_section
 from pages.widgets.model.work import in_background
+
+_FITTED_UNASKED = 25_000
+"""Up to so many training claims, the other engine is fitted for comparison as soon as the page opens."""
 
 
 def show_quality(trial: Trial, column: str) -> None:
     comparison = st.container()
-    with_peers = st.toggle(
-        "Compare with four more methods",
-        help="Fits plain multiclass boosting, Frank–Hall binary splits, rounded regression and a model "
-        "trained on soft labels. This takes a while.",
+    asked = st.toggle(
+        "Compare with more methods",
+        help="Fits both engines, plain multiclass boosting, Frank–Hall binary splits, rounded regression and a "
+        "model trained on soft labels. This takes a while.",
     )
-    left, right = st.columns(2, gap="large")
-    with left:
-        show_section(quality.confusion(trial, column))
-    with right:
-        show_section(quality.calibration(trial, column))
-    show_section(quality.over_time(trial, column))
+    wanted = rivals(trial, column, asked) if asked or trial.model.trained_on <= _FITTED_UNASKED else ()
+    show_in_turn(
+        {
+            "Confusion matrix": quality.confusion(trial, column),
+            "Calibration": quality.calibration(trial, column),
+            "Over time": quality.over_time(trial, column),
+        }
+    )
     with comparison:
-        show_section(in_background(quality.comparison, trial, column, with_peers))
+        ready = not wanted or is_done(quality.comparison, trial, column, wanted)
+        show_section(quality.comparison(trial, column, wanted if ready else ()))
+        if not ready:
+            in_background(quality.comparison, trial, column, wanted)
+            st.rerun()
 
 
 def show_drivers(trial: Trial, column: str) -> None:
@@ -63,7 +74,7 @@ def show_card(trial: Trial, column: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         columns, name = fairness.group_columns(trial), trial.model.schema.name
         groups = st.multiselect("With the groups of", columns, columns[:2], format_func=name, width=480)
-        full = st.toggle("With the slow comparisons", help="Four more methods, and Kernel SHAP.")
+        full = st.toggle("With the slow comparisons", help="More methods, and Kernel SHAP.")
     title = f"{session.market().name}, model {session.state().model_number}"
     order = trial, title, tuple(groups), full
     if st.button("Write the model card", type="primary", icon=":material/description:"):

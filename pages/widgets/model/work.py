@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from eddss_core.card.section import is_done
 from eddss_core.evaluation.trial import Source, Trial
 from eddss_core.store.claims import fitted_claims
 from pages.widgets import session, show
@@ -30,6 +31,8 @@ def _trial(market: str, model: int, digest: str, strategy: int) -> Trial:
 
 def in_background(work: Callable[..., Result], *arguments: object) -> Result:
     """The result of `work`, which keeps it (see `once`). A rerun, or another tab, joins the run under way."""
+    if is_done(work, *arguments):
+        return work(*arguments)
     key = work, *arguments
     if not (job := _running.get(key)):
         steps = [(0.0, "Working")]
@@ -37,8 +40,7 @@ def in_background(work: Callable[..., Result], *arguments: object) -> Result:
         job = _running[key] = future, steps
         future.add_done_callback(lambda _: _running.pop(key, None))
     future, steps = job
-    if wait([future], 0.1).not_done:
-        with show.progress(steps[-1][1]) as report:
-            while wait([future], 0.25).not_done:
-                report(*steps[-1])
+    with show.progress(steps[-1][1]) as report:
+        while wait([future], 0.25).not_done:
+            report(*steps[-1])
     return future.result()
