@@ -13,7 +13,7 @@ from sqlalchemy import Row, select
 from eddss_core.data.features import claim_ids
 from eddss_core.data.layout import Layout, conform
 from eddss_core.data.schema import Target
-from eddss_core.data.targets import amounts, caps, off_scale
+from eddss_core.data.targets import amounts, caps, is_open, off_scale
 from eddss_core.errors import EddssError
 from eddss_core.progress import Progress, silent
 from eddss_core.store import log, tables
@@ -92,8 +92,7 @@ def receive(table: pd.DataFrame, model: "Model", strategy: Strategy, first_layou
     _check_ids(ids, layout)
     _check_decisions(table, layout, ids)
 
-    # A claim with any decision on it, even one that cannot be read, must never be decided and paid again.
-    is_open = table[[target.paid or target.column for target in targets]].isna().all(axis=1).to_numpy()
+    waiting = is_open(table, layout.schema)
     terms = {target.column: _terms(table, target) for target in targets}
     at_risk = np.zeros(len(table))
     for target in filter(pays, targets):
@@ -105,14 +104,14 @@ def receive(table: pd.DataFrame, model: "Model", strategy: Strategy, first_layou
         received = record.get(layout.schema.date or "", "")
         words = " ".join([claim_id, received[:10], *(record.get(column, "") for column in texts)])
         rows[claim_id] = {
-            "status": tables.OPEN if is_open[position] else tables.HISTORY,
+            "status": tables.OPEN if waiting[position] else tables.HISTORY,
             "received": received,
             "at_risk": float(at_risk[position]),
             "words": tables.storable(words.casefold()),
             "terms": as_json({column: each[position] for column, each in terms.items()}),
         }
     scores: Scores = {}
-    for some in batches(np.flatnonzero(is_open).tolist(), 20_000):
+    for some in batches(np.flatnonzero(waiting).tolist(), 20_000):
         scores |= score([ids[position] for position in some], model.predict(table.iloc[some]), strategy)
     return Arrivals(fields, rows, scores)
 

@@ -3,6 +3,7 @@
 import json
 import logging
 import threading
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
@@ -21,6 +22,8 @@ from eddss_core.store.tables import AUTOMATIC, WAITING, claims, snapshots, store
 # Whoever wants a snapshot that another thread is computing waits for that one.
 _LOCKS = [threading.Lock() for _ in range(64)]
 _background = ThreadPoolExecutor(1, thread_name_prefix="eddss-explain")
+_HEAD_START_SECONDS = 0.3
+"""For the page that asked to reach the browser, before explaining competes for the interpreter."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ def prepare_later(market: Market, ids: Sequence[str]) -> Future[None]:
     """`prepare` in the background. What a stopping process leaves undone is computed when it is asked for."""
 
     def work() -> None:
+        time.sleep(_HEAD_START_SECONDS)
         try:
             prepare(market, ids)
         except Exception:

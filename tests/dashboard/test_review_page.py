@@ -121,6 +121,14 @@ def test_search_narrows_the_queue_and_says_when_nothing_fits(open_page, granted)
     assert "No claim fits" in app.text_input("search").set_value("100%_").run().info[0].value
 
 
+def test_an_empty_queue_leads_to_the_decided_claims(open_page, market):
+    with market.workspace.writing() as db:
+        db.execute(tables.claims.update().filter_by(status=tables.OPEN).values(status=tables.PARKED))
+    app = open_page()
+    assert "No open claim" in app.success[0].value
+    assert button(app, "Look at decided claims").click().run().success[0].value.startswith("Decided")
+
+
 def test_a_link_to_an_unknown_claim_is_no_dead_end(open_page):
     app = open_page(claim="nothing")
     assert "no claim" in app.error[0].value
@@ -145,11 +153,12 @@ def test_a_double_click_records_once_and_a_row_opens_its_claim(tab, server, mark
     driver.visit(tab, f"{server.url}/?claim={granted}")
     with driver.rerun(tab):
         tab.get_by_role("button", name="Accept").dblclick()
+    assert counts(market)[tables.DECIDED] == 1
+    driver.visit(tab, server.url)
     with driver.rerun(tab):
         tab.get_by_test_id("stDataFrame").click(position={"x": 100, "y": 35 + 30 * 5 + 15})
     assert claim_on(tab) == queue(market, Query(order="age"))["id"][5]
-    assert counts(market)[tables.DECIDED] == 1
-    unescaped_export = tab.locator("[aria-label='Download as CSV']")
+    unescaped_export = tab.locator("[aria-label^='Download as CSV']")
     assert unescaped_export.count() == 1 and unescaped_export.is_hidden()
 
 

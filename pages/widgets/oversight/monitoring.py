@@ -12,7 +12,8 @@ from pages.widgets import session, show
 
 
 def show_monitoring() -> None:
-    decisions = decisions_by_people(session.market())
+    with st.spinner("Reading the decisions"):
+        decisions = decisions_by_people(session.market())
     if decisions.empty:
         st.info(
             "Nobody has decided a claim here yet. Once they do on the Review page, this tab shows how often "

@@ -23,7 +23,8 @@ def show_payments() -> None:
         help="Enter the last entry of your previous export, which its file name gives. You then get only what "
         "is new, and for a corrected decision only the difference is due.",
     )
-    table = payments(session.market(), after)
+    with st.spinner("Reading the decisions"):
+        table = payments(session.market(), after)
     if table.empty:
         heading.info("No decision has been recorded" + (f" after entry {after:,}." if after else " yet."))
         return

@@ -13,19 +13,27 @@ from pages.widgets.text import literal
 
 def current_claim(query: Query, *, reserving: bool) -> str | None:
     """The claim in the link, or else the next one in the queue. Skipped claims come round again at the end."""
-    claim_id, market = st.query_params.get("claim"), session.market()
-    for skip in (_skipped(), ()):
-        if claim_id is None:
-            found = (
-                [queue.next_claim(market, query, skip)]
-                if reserving
-                else queue.upcoming(market, query, 1, skip)
-            )
-            claim_id = next(iter(found), None)
-            st.session_state["skipped"] = skip
-    if claim_id is not None and st.query_params.get("claim") != claim_id:
-        st.query_params["claim"] = claim_id
+    linked = st.query_params.get("claim")
+    claim_id = (
+        _next_claim(query, reserving) if st.session_state.pop("moving on", False) or not linked else linked
+    )
+    if claim_id is None:
+        st.query_params.pop("claim", None)
+    elif claim_id != linked:
+        take(claim_id)
     return claim_id
+
+
+def _next_claim(query: Query, reserving: bool) -> str | None:
+    for skip in (_skipped(), ()):
+        st.session_state["skipped"] = skip
+        if reserving:
+            claim_id = queue.next_claim(session.market(), query, skip)
+        else:
+            claim_id = next(iter(queue.upcoming(session.market(), query, 1, skip)), None)
+        if claim_id is not None:
+            return claim_id
+    return None
 
 
 def take(claim_id: str) -> None:
@@ -33,8 +41,8 @@ def take(claim_id: str) -> None:
 
 
 def clear() -> None:
-    """Make room for the next claim."""
-    st.query_params.pop("claim", None)
+    """Make room for the next claim. The link changes only once, so the browser's history has one step a claim."""
+    st.session_state["moving on"] = True
 
 
 def skip(claim_id: str) -> None:

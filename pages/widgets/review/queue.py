@@ -97,7 +97,13 @@ def show_empty(query: Query) -> None:
         st.info("No claim fits. Change the search, or the status under Filter.", icon=":material/search_off:")
     else:
         st.success("No open claim is waiting for you.", icon=":material/done_all:")
-        st.caption("New claims arrive through the Data page. Decided and parked claims are under Filter.")
+        st.caption("New claims arrive through the Data page. Parked claims are under Filter.")
+        st.button("Look at decided claims", on_click=_show_history)
+
+
+def _show_history() -> None:
+    st.session_state["status"] = STATUSES[tables.HISTORY]
+    desk.clear()
 
 
 def _table(rows: pd.DataFrame) -> pd.DataFrame:
