@@ -30,7 +30,7 @@ def check_claims(claims: pd.DataFrame, schema: Schema, candidates: Sequence[str]
 
     requests = {target.requested for target in schema.targets}
     suspects = [name for name in candidates if name not in requests and name not in schema.keep]
-    decided = np.flatnonzero(np.any([rank != OPEN for rank in ranks.values()], axis=0))
+    decided = np.flatnonzero(targets.is_decided(claims, schema))
     useless = {name: why for name in suspects if (why := _useless(name, claims[name].iloc[decided]))}
     usable = [name for name in candidates if name not in useless]
     # A leak that was put back is still found, or its partner in a ratio would take the blame.
@@ -65,7 +65,7 @@ def flagged_rows(
     for topic, column, mask, text, blocks_fit in _row_checks(claims, schema):
         if mask.any():
             blocking = fitting and blocks_fit
-            remedy = _OFF_SCALE_REMEDY if blocking else "taken as undecided"
+            remedy = _OFF_SCALE_REMEDY if blocking else "not learned from"
             values = listed(claims[column][mask].unique())
             text = f"{wording.count(int(mask.sum()))} {text.format(values=values, remedy=remedy)}"
             yield about_rows(topic, text, column, file_rows(claims, mask), blocking), mask

@@ -73,7 +73,7 @@ class Source:
     starts: tuple[int, ...] = (0,)
     shifts: tuple[int, ...] = (2,)
     unread: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
-    """In a later file: for each feature with stray cells, the index of the claims in which it was left blank."""
+    """In a later file: for each fact, amount or decision with stray cells, the index of their claims."""
 
     @staticmethod
     def of(claims: pd.DataFrame) -> "Source":

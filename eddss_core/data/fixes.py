@@ -12,6 +12,7 @@ from eddss_core.data.findings import Finding, Source
 from eddss_core.data.layout import Layout, conform
 from eddss_core.data.limits import MAX_LEVELS
 from eddss_core.data.schema import Schema
+from eddss_core.data.spelling import as_text
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,17 @@ def fixes(finding: Finding, claims: pd.DataFrame, layout: Layout) -> Iterator[Fi
 def _for_off_scale(column: str, claims: pd.DataFrame, layout: Layout) -> Iterator[Fix]:
     schema = layout.schema
     target = next(each for each in schema.targets if column in (each.column, each.paid, each.final))
+    table = conform(claims, layout)
+    extra = table[column][targets.off_scale(table, target, final=column == target.final)].unique().tolist()
     if not target.scale.is_text and column != target.paid:
         yield Fix("Round to the nearest level", schema.with_target(target.column, off_scale="nearest"))
-        table = conform(claims, layout)
-        extra = (
-            table[column][targets.off_scale(table, target, final=column == target.final)].unique().tolist()
-        )
         levels = sorted([*target.scale.levels, *(int(level) if level % 1 == 0 else level for level in extra)])
         if len(levels) <= MAX_LEVELS:
             yield Fix("Add as levels", schema.with_target(target.column, levels=levels))
-    yield Fix("Take as undecided", schema.with_target(target.column, off_scale="skip"))
+    elif column == target.column:
+        words = [*(target.undecided or ()), *map(as_text, extra)]
+        yield Fix("These claims are still open", schema.with_target(target.column, undecided=words))
+    yield Fix("Do not learn from them", schema.with_target(target.column, off_scale="skip"))
 
 
 def _same(one: Finding, other: Finding) -> bool:

@@ -18,6 +18,7 @@ from eddss_core.data.levels import with_levels
 from eddss_core.data.limits import check_size
 from eddss_core.data.schema import Kind, Schema
 from eddss_core.data.spelling import folded, header_key, value_key
+from eddss_core.data.targets import marked_open
 from eddss_core.errors import EddssError
 
 _DTYPES = {"number": np.dtype(float), "date": np.dtype("M8[us]"), "category": pd.StringDtype(na_value=np.nan)}
@@ -85,6 +86,7 @@ def survey(claims: pd.DataFrame, schema: Schema) -> Layout:
     }
     table = _typed(claims[list(kinds)], kinds, source.notation)
     schema = replace(schema, targets=[with_levels(table, target) for target in schema.targets])
+    table = _with(table, _opened(table, schema))
     requests = [target.requested for target in schema.targets]
     candidates = [
         name
@@ -112,7 +114,7 @@ def conform(claims: pd.DataFrame, layout: Layout) -> pd.DataFrame:
         name: pd.Series(None, table.index, _DTYPES[kind])
         for name, kind in layout.kinds.items()
         if name not in table
-    }
+    } | _opened(table, layout.schema)
     for name, known in layout._known.items():
         cells = table[name]
         if unknown := [value for value in pa.array(cells).unique().to_pylist() if value not in known]:
@@ -151,6 +153,12 @@ def match_headers(
         raise error
     mapped = [header for header in columns.values() if header and header not in layout.kinds]
     return claims.drop(columns=mapped) if mapped else claims
+
+
+def _opened(table: pd.DataFrame, schema: Schema) -> dict[str, pd.Series]:
+    """The decision columns that have words for "undecided", with those words blank."""
+    worded = [target for target in schema.targets if target.undecided and target.column in table]
+    return {target.column: table[target.column].mask(marked_open(table, target)) for target in worded}
 
 
 def _used(claims: pd.DataFrame, layout: Layout) -> pd.DataFrame:

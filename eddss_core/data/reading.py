@@ -148,10 +148,8 @@ def _typed(
     typed = type_columns(cells, kinds, Notation(block.delimiter, options.decimal, options.day_first), usual)
     # Whether a column is of another kind altogether shows at the start, and not in a short last block.
     stray = [_blanked(finding, refusing=start == 0) for finding in typed.stray]
-    features = layout.features if layout else ()
-    unread = {
-        name: tuple(cells.index[mask].tolist()) for name, mask in typed.unread.items() if name in features
-    }
+    vital = (*layout.features, *layout.schema.inputs, *layout.schema.outcomes) if layout else ()
+    unread = {name: tuple(cells.index[mask].tolist()) for name, mask in typed.unread.items() if name in vital}
     source = replace(
         source, findings=(*block.findings, *clutter, *stray), notation=typed.notation, unread=unread
     )

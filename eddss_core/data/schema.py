@@ -26,7 +26,7 @@ class Target:
     granted, `amount` the money that a percentage is a share of, and `final` the decision after a review.
     With `paid`, the decision is derived as `paid / amount`, and `column` is only its name.
     `off_scale` says what a fit does with decisions that are no level: refuse them, move each to the nearest
-    level, or skip them as undecided.
+    level, or skip them. `undecided` lists words, such as "Pending", that mark a claim as open, like a blank.
     """
 
     column: str
@@ -36,10 +36,13 @@ class Target:
     paid: str | None = None
     final: str | None = None
     off_scale: Literal["refuse", "nearest", "skip"] = "refuse"
+    undecided: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         if self.paid and not self.amount:
             raise EddssError("`paid` needs `amount`, the money that it is a share of", column=self.column)
+        if self.undecided is not None:
+            object.__setattr__(self, "undecided", tuple(self.undecided))
         given = range(0, 101, 10) if self.levels is None and self.paid else self.levels
         if given is None:
             return

@@ -17,8 +17,22 @@ def ranks(claims: pd.DataFrame, target: Target, final: bool = False) -> np.ndarr
 
 
 def is_open(claims: pd.DataFrame, schema: Schema) -> np.ndarray:
-    """Whether each claim lacks a decision on some target."""
-    return np.any([uncapped_ranks(claims, target) == OPEN for target in schema.targets], axis=0)
+    """Whether each conformed claim waits for its decision.
+
+    One with any decision on it, even one that is no level, must never be decided and paid again.
+    """
+    return claims[[target.paid or target.column for target in schema.targets]].isna().all(axis=1).to_numpy()
+
+
+def is_decided(claims: pd.DataFrame, schema: Schema) -> np.ndarray:
+    """Whether each claim has a decision to learn from."""
+    return np.any([uncapped_ranks(claims, target) != OPEN for target in schema.targets], axis=0)
+
+
+def marked_open(claims: pd.DataFrame, target: Target) -> np.ndarray:
+    """Whether each claim's decision is one of the target's words for "undecided", and no level."""
+    words = Scale(tuple(target.undecided or ()))
+    return (_by_spelling(claims[target.column], words) >= 0) & off_scale(claims, target)
 
 
 def uncapped_ranks(claims: pd.DataFrame, target: Target, final: bool = False) -> np.ndarray:

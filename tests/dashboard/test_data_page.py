@@ -78,6 +78,20 @@ def test_text_levels_are_asked_for_and_then_a_market_is_founded(open_page, verdi
     assert (layout.features, list(layout.schema.targets[0].levels)) == (("Site", "Cost"), LEVELS)
 
 
+def test_claims_that_are_marked_as_pending_reach_review(open_page, verdicts):
+    app = upload(open_page("data"), verdicts.fillna({"Verdict": "Pending"}))
+    run(labelled(app.multiselect, "Levels of Verdict").set_value(LEVELS))
+    assert not can_fit(app)
+    assert 'claims marked "Pending" are open' in shown(press(app, "These claims are still open"))
+    assert press(app, "Fit the model").header[0].value == "10 open claims"
+
+
+def test_without_open_claims_a_decided_one_is_opened(open_page, verdicts):
+    app = upload(open_page("data"), verdicts[:300])
+    run(labelled(app.multiselect, "Levels of Verdict").set_value(LEVELS))
+    assert "Claim C0" in [header.value for header in (*press(app, "Fit the model").header, *app.subheader)]
+
+
 def test_a_percentage_is_derived_from_two_amounts(open_page, verdicts):
     app = upload(open_page("data"), verdicts)
     run(labelled(app.segmented_control, "The decision is").set_value("Paid ÷ claimed"))

@@ -133,7 +133,24 @@ def test_a_decision_off_the_scale_blocks_the_fit_and_has_three_ways_out(table):
     assert {label: first_level(label) for label in offered} == {
         "Round to the nearest level": 25,
         "Add as levels": 30,
-        "Take as undecided": None,
+        "Do not learn from them": None,
+    }
+
+
+def test_a_word_for_undecided_opens_claims_and_a_skipped_decision_does_not(table):
+    table["granted"] = (
+        (table["granted"] > 40).map({False: "Deny", True: "Grant"}).mask(table["granted"].isna(), "Pending")
+    )
+    table.loc[DECIDED, "granted"] = "PENDING"
+    _, offered = only(table, "off_scale", Schema(id="claim", targets=[Target("granted", ["Deny", "Grant"])]))
+
+    def waiting(label):
+        layout = learn_layout(table, offered[label].schema)
+        return targets.is_open(conform(table, layout), layout.schema).sum()
+
+    assert {label: waiting(label) for label in offered} == {
+        "These claims are still open": OPEN,
+        "Do not learn from them": 0,
     }
 
 

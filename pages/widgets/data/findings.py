@@ -1,6 +1,6 @@
 """Showing findings, each with its fixes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +9,7 @@ import streamlit as st
 from eddss_core import wording
 from eddss_core.data.findings import Finding, listed
 from eddss_core.data.fixes import Fix
+from eddss_core.data.schema import Schema
 from pages.widgets.data.upload import Upload, without_flags
 from pages.widgets.text import literal
 
@@ -54,17 +55,25 @@ def show_findings(upload: Upload, findings: Sequence[Finding], fixes: Callable[[
     if upload.without:
         text = f"You left out {wording.count(len(upload.without))}."
         _show_choice(text, f"{upload.key} rows", lambda: setattr(upload, "without", frozenset()))
-    if schema := upload.schema:
-        for column in schema.keep:
-            undone = replace(schema, keep=[name for name in schema.keep if name != column])
-            _show_choice(
-                f"You put **{literal(column)}** back.", column, partial(_apply, upload, Fix("", undone))
+    for text, undone in _choices(upload.schema) if upload.schema else ():
+        _show_choice(text, text, partial(_apply, upload, Fix("", undone)))
+
+
+def _choices(schema: Schema) -> Iterator[tuple[str, Schema]]:
+    """Each fix that the schema holds, in words, with the schema that undoes it."""
+    for column in schema.keep:
+        others = [name for name in schema.keep if name != column]
+        yield f"You put **{literal(column)}** back.", replace(schema, keep=others)
+    for target in schema.targets:
+        name, changed = f"**{literal(target.column)}**", partial(schema.with_target, target.column)
+        if target.off_scale != "refuse":
+            fate = "rounded to the nearest level" if target.off_scale == "nearest" else "skipped"
+            yield f"{name}: decisions off the scale are {fate}.", changed(off_scale="refuse")
+        if target.undecided:
+            yield (
+                f"{name}: claims marked {literal(listed(target.undecided))} are open.",
+                changed(undecided=None),
             )
-        for target in schema.targets:
-            if target.off_scale == "nearest":
-                undone = schema.with_target(target.column, off_scale="refuse")
-                text = f"**{literal(target.column)}** is rounded to the nearest level."
-                _show_choice(text, target.column, partial(_apply, upload, Fix("", undone)))
 
 
 def _show_choice(text: str, key: str, undo: Callable[[], None]) -> None:

@@ -7,17 +7,19 @@ import pandas as pd
 import streamlit as st
 
 from eddss_core import wording
-from eddss_core.data import targets
 from eddss_core.data.findings import Finding
 from eddss_core.data.fixes import fixes
 from eddss_core.data.layout import Layout, conform, survey
 from eddss_core.data.schema import Schema
+from eddss_core.data.targets import is_decided, is_open
 from eddss_core.errors import EddssError
 from eddss_core.model.training import Training
 from eddss_core.plain import to_toml
 from eddss_core.store.founding import create_market
 from eddss_core.store.market import MAX_NAME
+from eddss_core.store.queue import Query, queue
 from eddss_core.store.state import SHADOW, SUPPORT
+from eddss_core.store.tables import HISTORY
 from pages.widgets import session, show
 from pages.widgets.data import roles
 from pages.widgets.data.findings import show_finding, show_findings
@@ -95,11 +97,16 @@ def _show_launch(
     upload: Upload, claims: pd.DataFrame, layout: Layout | None, training: Callable[[], Training]
 ) -> None:
     if layout:
-        waiting = int(targets.is_open(conform(claims, layout), layout.schema).sum())
+        table = conform(claims, layout)
+        decided, waiting = (int(mask(table, layout.schema).sum()) for mask in (is_decided, is_open))
+        then = (
+            f", and prescribe for **{wording.count(waiting, 'open claim')}**"
+            if waiting
+            else ". No claim is open"
+        )
         st.markdown(
-            f"It will learn from **{wording.count(len(claims) - waiting, 'decided claim')}** and "
-            f"**{wording.count(len(layout.features), 'fact')}**, and prescribe for "
-            f"**{wording.count(waiting, 'open claim')}**."
+            f"It will learn from **{wording.count(decided, 'decided claim')}** and "
+            f"**{wording.count(len(layout.features), 'fact')}**{then}."
         )
     else:
         st.markdown("First settle the checks below.")
@@ -125,4 +132,6 @@ def _show_launch(
                     progress=report,
                 )
             upload.close()
-            session.go_to("review", market=market.name)
+            # With no open claim, a decided one shows what the model makes of it.
+            example = {} if waiting else {"claim": queue(market, Query(status=HISTORY), 1)["id"].iloc[0]}
+            session.go_to("review", market=market.name, **example)

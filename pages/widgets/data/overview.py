@@ -30,5 +30,7 @@ def show_overview(layout: Layout) -> None:
     for finding in layout.findings:
         show_finding(finding)
     st.dataframe(
-        pd.DataFrame(rows, columns=["Column", "Shown as", "Read as", "Use"]), hide_index=True, height=528
+        pd.DataFrame(rows, columns=["Column", "Shown as", "Read as", "Use"]),
+        hide_index=True,
+        height="content",
     )

@@ -65,23 +65,16 @@ def ask_roles(upload: Upload, claims: pd.DataFrame) -> None:
     schema = _schema(upload)
 
     def ask(roles: dict[str, tuple[str, str]], holder: Schema | Target, prefix: str = "") -> None:
-        for place, (role, (label, note)) in zip(st.columns(3), roles.items(), strict=True):
-            if not (role == "amount" and getattr(holder, "paid", None)):
-                owner = getattr(holder, "column", None)
-                change = partial(_set_role, upload, owner, role)
-                settings = {"options": claims.columns, "index": None, "placeholder": "None", "help": note}
-                bound(
-                    place.selectbox,
-                    prefix + label,
-                    f"{role} of {owner}",
-                    getattr(holder, role),
-                    change,
-                    **settings,
-                )
+        owner = getattr(holder, "column", None)
+        for place, (role, (label, note)) in zip(st.columns(3), roles.items(), strict=False):
+            key, change = f"{role} of {owner}", partial(_set_role, upload, owner, role)
+            settings = {"options": claims.columns, "index": None, "placeholder": "None", "help": note}
+            bound(place.selectbox, prefix + label, key, getattr(holder, role), change, **settings)
 
     ask(_ROLES, schema)
     for target in schema.targets:
-        ask(_TERMS, target, f"{literal(schema.name(target.column))}: " if len(schema.targets) > 1 else "")
+        terms = {role: texts for role, texts in _TERMS.items() if not (role == "amount" and target.paid)}
+        ask(terms, target, f"{literal(schema.name(target.column))}: " if len(schema.targets) > 1 else "")
 
 
 def ask_columns(upload: Upload, claims: pd.DataFrame) -> None:
