@@ -236,12 +236,13 @@ def poles(proba: np.ndarray) -> np.ndarray:
 def polarised(proba: np.ndarray) -> np.ndarray:
     """Whether experts split into two camps on each claim. `poles` names the camps.
 
-    The two likeliest levels lie at least half the scale apart, each has a chance of a fifth or more,
-    and each is likelier than all the levels between them together.
+    The two likeliest levels lie more than half the scale apart, each has a chance of a fifth or more, and each
+    is likelier than all the levels between them together. Half is not enough: where experts round to the
+    middle, it is the next common level from either end, and ordinary doubt lies between the two.
     """
     ends, ranks = poles(proba), np.arange(proba.shape[1])
     low, high = ends[:, :1], ends[:, 1:]
     weaker = np.take_along_axis(proba, ends, axis=1).min(axis=1)
     between = (proba * ((low < ranks) & (ranks < high))).sum(axis=1)
-    apart = (high - low)[:, 0] >= max(2, (len(ranks) - 1) / 2)
+    apart = (high - low)[:, 0] > max(1, (len(ranks) - 1) / 2)
     return apart & (weaker >= 0.2) & (between < weaker)
