@@ -33,6 +33,18 @@ def test_a_number_that_never_exceeded_another_may_not(model, forecast):
     assert dependence(model).has_precedent(claims, "months_since_service").tolist() == [True, False]
 
 
+def test_what_if_refuses_a_date_beyond_the_calendar(loan_model, loans):
+    with pytest.raises(EddssError, match="days away"):
+        what_if(loan_model, loan_model.predict(loans.iloc[:1]), {"customer_since": 1e9})
+
+
+def test_what_if_steps_suit_each_number(model):
+    steps = [
+        dependence(model).step(column) for column in ("odometer_km", "earlier_claims", "parts_requested")
+    ]
+    assert steps == [1000, 1, 10]
+
+
 def test_what_if_keeps_dependent_fields_consistent(model, claims, forecast):
     other = claims[claims.defect_code == claims.defect_code.mode()[0]].iloc[0]
     row = int(np.argmax(forecast.fields.assembly != other.assembly))
