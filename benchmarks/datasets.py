@@ -25,6 +25,8 @@ class Dataset:
     """The positions of the training rows and of the test rows."""
     truth: np.ndarray | None = None
     """The true probabilities of the test rows, where they are known."""
+    step: int = 1
+    """The ranks times this are the levels as the data gives them."""
 
     @property
     def levels(self) -> int:
@@ -50,16 +52,17 @@ def ordinal_sets(data: Path) -> Iterator[Dataset]:
         yield Dataset(path.stem, table, ranks, _folds(len(table), 10))
 
 
-def synthetic_claims(seed: int = 0, target: str = "parts_granted", claims: int = 15_000) -> Dataset:
-    """`claims` synthetic claims to train on, and 20,000 fresh ones under today's policy to test on."""
-    past = sample_market(claims, 0, seed)
+def synthetic_claims(seed: int = 0, policy_change: bool = True) -> Dataset:
+    """15,000 synthetic claims to train on, and 20,000 fresh ones under today's policy to test on."""
+    claims, target = 15_000, SAMPLE_SCHEMA.targets[0].column
+    past = sample_market(claims, 0, seed, policy_change=policy_change)
     fresh = sample_market(20_000, 0, seed + 1000, policy_change=False)
     table = pd.concat([past.claims, fresh.claims], ignore_index=True)
     roles = [SAMPLE_SCHEMA.id, SAMPLE_SCHEMA.date, SAMPLE_SCHEMA.assessor]
     roles += [column for each in SAMPLE_SCHEMA.targets for column in (each.column, each.final)]
     ranks = (table[target] // 10).to_numpy(int)
     folds = [(np.arange(claims), np.arange(claims, len(table)))]
-    return Dataset("Synthetic claims", table.drop(columns=roles), ranks, folds, fresh.proba[target])
+    return Dataset("Synthetic claims", table.drop(columns=roles), ranks, folds, fresh.proba[target], step=10)
 
 
 def tsa_claims(data: Path) -> Dataset:

@@ -29,3 +29,13 @@ def side_by_side(*works: Callable[[], object], repeats: int = 5) -> list[float]:
             work()
             taken.append(time.perf_counter() - start)
     return [statistics.median(taken) for taken in times]
+
+
+def speed_up(work: str, ours: float, theirs: float, target: int) -> Row:
+    """The row for two timings in seconds, of which ours should be `target` times as quick."""
+    measured = f"**{theirs / ours:.0f}×** ({duration(ours)} against {duration(theirs)})"
+    return Row(work, measured, f"≥ {target}×", theirs >= target * ours)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"

@@ -139,7 +139,7 @@ def _boost(trial: Trial, examples: Examples, label: np.ndarray, **objective: Any
 
 def _by_engine(trial: Trial, column: str, examples: Examples, engine: Engine) -> Answers:
     estimator, _ = engine(examples, silent)
-    members, layers = estimator.estimate(
+    members, layers, _ = estimator.estimate(
         trial.model.encode(trial.held_out.fields), trial.held_out[column].cap
     )
     return _decided(trial, column, members.mean(axis=0), layers)

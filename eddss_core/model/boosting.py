@@ -12,10 +12,10 @@ import numpy as np
 
 from eddss_core.model.folds import Fold, out_of_fold
 from eddss_core.model.inputs import Inputs
-from eddss_core.model.trees import MOST_CATEGORIES, Trees
+from eddss_core.model.trees import Trees
 
 _ROUNDS_IN_STEP, _PATIENCE, _LEAST_GAIN = 5, 3, 5e-4
-_ALWAYS = {"objective": "none", "max_bin": 63, "verbose": -1, "max_cat_to_onehot": MOST_CATEGORIES}
+_ALWAYS = {"objective": "none", "max_bin": 63, "verbose": -1, "min_data_per_group": 20}
 _ALWAYS |= {"deterministic": True, "force_row_wise": True, "feature_pre_filter": False}
 
 
@@ -60,7 +60,7 @@ class Boosting:
         import lightgbm
 
         self.folds, self.objective, self.seed = folds, objective, seed
-        self.data = lightgbm.Dataset(
+        self.data: Any = lightgbm.Dataset(
             inputs, categorical_feature=kinds.few, params=_ALWAYS | {"seed": seed}
         ).construct()
         self.codes = {position: inputs[:, position].astype(int) for position in kinds.many}
@@ -117,7 +117,7 @@ class Boosting:
         codes = {
             position: [codes[rows] for rows in self.folds[member]] for position, codes in self.codes.items()
         }
-        scores = []
+        scores: list[np.ndarray] = []
 
         def slopes(grown: np.ndarray, _: Any) -> tuple[np.ndarray, np.ndarray]:
             gradient, curvature = self.objective.slopes(member, base[0] + grown.reshape(base[0].shape))

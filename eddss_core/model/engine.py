@@ -43,8 +43,8 @@ class Examples:
 class Estimator(Protocol):
     """One target's fitted model: a frozen dataclass in this package, made of what `saving` can write."""
 
-    def estimate(self, matrix: np.ndarray, cap: np.ndarray) -> tuple[np.ndarray, Layers | None]:
-        """The members' probabilities, (members, claims, levels), and any `TargetForecast.layers`."""
+    def estimate(self, matrix: np.ndarray, cap: np.ndarray) -> tuple[np.ndarray, Layers | None, np.ndarray]:
+        """The members' probabilities, (members, claims, levels), any `TargetForecast.layers`, and its `score`."""
 
 
 Engine = Callable[[Examples, Progress], tuple[Estimator, np.ndarray | None]]

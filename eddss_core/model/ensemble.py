@@ -93,11 +93,11 @@ class OrdinalEnsemble(ClassifierMixin, BaseEstimator):
         if self.classes_.dtype.kind not in "iuf" or (np.sort(self.classes_) != self.classes_).any():
             return None
         above = 1 - np.bincount(ranks, minlength=len(self.classes_)).cumsum() / len(ranks)
-        for position in np.flatnonzero(self.coding_.sizes == 0):
+        for position in np.flatnonzero(self.coding_.sizes == 0).tolist():
             column, cap = matrix[:, position], self._caps(matrix, position)
             holds_classes = (np.isin(column, self.classes_) | np.isnan(column)).all()
             if holds_classes and (ranks <= cap).all() and above[cap].sum() >= _EXCEEDED_BY_CHANCE:
-                return int(position)
+                return position
         return None
 
     def _caps(self, matrix: np.ndarray, request: int | None) -> np.ndarray:

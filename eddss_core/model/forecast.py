@@ -35,6 +35,8 @@ class TargetForecast:
     """(claims,): the rank after a review, capped likewise, or `OPEN`."""
     layers: Layers | None = None
     """The hierarchical engine's own outputs; None for the ensemble."""
+    score: np.ndarray | None = None
+    """(claims,): the engine's rating in log-odds, to which features add their parts. It steadies explanations."""
 
     @property
     def scale(self) -> Scale:
@@ -44,7 +46,8 @@ class TargetForecast:
         """The forecast for some of the claims, chosen by positions, a mask or a slice."""
         by_claim = {name: getattr(self, name)[rows] for name in ("proba", "cap", "amount", "actual", "final")}
         layers = None if self.layers is None else self.layers[rows]
-        return replace(self, members=self.members[:, rows], layers=layers, **by_claim)
+        score = None if self.score is None else self.score[rows]
+        return replace(self, members=self.members[:, rows], layers=layers, score=score, **by_claim)
 
 
 @dataclass(frozen=True, eq=False)

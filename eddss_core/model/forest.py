@@ -40,7 +40,7 @@ class Forest:
         cell = np.tile(np.arange(len(inputs)) * inputs.shape[1], len(roots))
         walk, leaves = np.arange(len(at)), np.empty(len(at), int)
         while len(at):
-            node = self.nodes.take(at)
+            node: np.ndarray = self.nodes.take(at)
             leaves[walk] = node["right"]
             goes_on = np.flatnonzero(node["feature"] >= 0)
             node, at, cell, walk = (values.take(goes_on) for values in (node, at, cell, walk))

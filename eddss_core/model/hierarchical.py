@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from eddss_core.errors import EddssError
 from eddss_core.model.engine import Examples
@@ -52,7 +52,7 @@ class Hierarchical:
     values: np.ndarray
     """(levels,): the scale."""
 
-    def estimate(self, matrix: np.ndarray, cap: np.ndarray) -> tuple[np.ndarray, Layers]:
+    def estimate(self, matrix: np.ndarray, cap: np.ndarray) -> tuple[np.ndarray, Layers, np.ndarray]:
         inputs = matrix.copy(order="F")
         for feature, means in enumerate(self.means):
             if len(means):
@@ -65,7 +65,7 @@ class Hierarchical:
         quantiles = quantiles.clip(self.values[1], self.values[cap.clip(1, len(self.values) - 2), None])
         more, full = np.moveaxis(-np.sort(-np.array(members))[..., None], 2, 0)
         proba = np.concatenate([1 - more, (more - full) * _spread(quantiles, self.values[1:-1]), full], -1)
-        return proba, Layers(above, quantiles, self.weights)
+        return proba, Layers(above, quantiles, self.weights), logit(above.clip(1e-9, 1 - 1e-9)).mean(axis=1)
 
 
 def learn_hierarchical(

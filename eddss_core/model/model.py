@@ -102,11 +102,13 @@ class Model:
         self, target: Target, matrix: np.ndarray, cap: np.ndarray, *facts: np.ndarray
     ) -> TargetForecast:
         learned = self.targets[target.column]
-        members, layers = learned.estimator.estimate(matrix, cap)
+        members, layers, score = learned.estimator.estimate(matrix, cap)
         members = fold(members, cap)
         amount, actual, final = facts
         proba = members.mean(axis=0)
-        return TargetForecast(target, proba, members, learned.prior, cap, amount, actual, final, layers)
+        return TargetForecast(
+            target, proba, members, learned.prior, cap, amount, actual, final, layers, score
+        )
 
     def _irregular(self, claims: pd.DataFrame, forecast: TargetForecast) -> np.ndarray:
         target, learned = forecast.target, self.targets[forecast.target.column]

@@ -17,7 +17,7 @@ class Novelty:
     inputs: Inputs
     space: Space
     groups: np.ndarray
-    """(groups, claims, axes): training claims. The nearest of each group is much quicker to find than the nearest few."""
+    """(groups, claims, axes): training claims. Each group's nearest is quicker to find than the nearest few."""
     unit: float
     """The standard deviation of ordinary claims' distances."""
     values: tuple[tuple[int, np.ndarray, float], ...]

@@ -4,9 +4,12 @@ Each part is fitted on the same folds, and sees only the out-of-fold results of 
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
+from eddss_core.model.blend import Blend, learn_blend
 from eddss_core.model.boosting import Boosted, Boosting
 from eddss_core.model.engine import Examples
 from eddss_core.model.folds import Fold, make_folds, out_of_fold
@@ -19,7 +22,16 @@ from eddss_core.model.space import Space
 from eddss_core.progress import Progress
 
 _MOST_ERAS, _CLAIMS_AN_ERA = 8, 500
+_PHASES, _MOST_ROUNDS = [(2, 0.7), (4, 0.4), (12, 0.15)], 200
+"""The leaves and learning rate of stage one's trees: rules that add up come first, and interactions last."""
 _COMMON_LEVEL = 0.03
+_DEPARTING = {
+    "num_leaves": 12,
+    "learning_rate": 0.2,
+    "lambda_l2": 20,
+    "feature_fraction": 0.7,
+    "max_delta_step": 3,
+}
 _TRIAL_TREES, _FOREST_TREES = 2, 24
 _ROWS_AT_ONCE = 8192
 
@@ -37,25 +49,28 @@ class TwoStage:
     departing: np.ndarray | None = None
     """The levels that `departures` has scores for."""
     forest: Forest | None = None
-    forest_share: float = 0.0
+    blend: Blend | None = None
 
-    def estimate(self, matrix: np.ndarray, cap: np.ndarray) -> tuple[np.ndarray, None]:
+    def estimate(self, matrix: np.ndarray, cap: np.ndarray) -> tuple[np.ndarray, None, np.ndarray]:
         blocks = np.split(matrix, range(_ROWS_AT_ONCE, len(matrix), _ROWS_AT_ONCE))
-        return np.concatenate([self.members(block) for block in blocks], axis=1), None
+        members, scores = zip(*map(self._rated, blocks), strict=True)
+        return np.concatenate(members, axis=1), None, np.concatenate(scores)
 
     def members(self, matrix: np.ndarray, raters: slice = np.s_[:]) -> np.ndarray:
         """Shape (members, rows, levels). The second stage is told the mean score of the members in `raters`."""
+        return self._rated(matrix, raters)[0]
+
+    def _rated(self, matrix: np.ndarray, raters: slice = np.s_[:]) -> tuple[np.ndarray, np.ndarray]:
         inputs = _with(self.inputs.of(matrix), np.zeros(len(matrix)))  # Every claim counts as the newest.
         scores = self.rating.predict(inputs)
         if self.smooth:
             scores = np.dstack([scores, self.smooth.predict(self.space.points(inputs))])
-        proba = self.link.proba(scores)
+        proba, score = self.link.proba(scores), (scores[raters] @ self.link.weights).mean(axis=0)
         if self.departures and self.departing is not None:
-            rated = _with(inputs, (scores[raters] @ self.link.weights).mean(axis=0))
-            proba = departed(proba, self.departing, self.departures.predict(rated))
-        if self.forest:
-            proba += self.forest_share * (self.forest.proba(self.space.standard(inputs)) - proba)
-        return proba
+            proba = departed(proba, self.departing, self.departures.predict(_with(inputs, score)))
+        if self.forest and self.blend:
+            proba = self.blend.of(proba, self.forest.proba(self.space.standard(inputs)))
+        return proba, score
 
 
 def learn_two_stage(examples: Examples, progress: Progress) -> tuple[TwoStage, np.ndarray]:
@@ -96,15 +111,7 @@ def _learn(
     objective = Departures(examples, folds, proba, levels)
     departures = Boosting(_with(inputs, scores @ model.link.weights), kinds, folds, objective, examples.seed)
     departures.grow(
-        60,
-        lambda done: progress(0.6 + 0.3 * done, "learning where experts round or split"),
-        **{
-            "num_leaves": 12,
-            "learning_rate": 0.2,
-            "lambda_l2": 10,
-            "feature_fraction": 0.7,
-            "max_delta_step": 3,
-        },
+        60, partial(_report, progress, "learning where experts round or split", 0.6, 0.3), **_DEPARTING
     )
     model = replace(model, departures=departures.result, departing=levels)
     proba = departed(proba, levels, departures.out_of_fold)
@@ -112,30 +119,27 @@ def _learn(
     progress(0.9, "looking for claims that nearly repeat")
     for trees in (_TRIAL_TREES, _FOREST_TREES):
         forest, remembered = learn_forest(model.space.standard(inputs), examples, folds, trees, rng)
-        share = _best_share(proba, remembered, examples)
-        blend = proba + share * (remembered - proba)
-        if not _earns_its_place(log_loss(blend, examples), log_loss(proba, examples)):
+        blend = learn_blend(proba, remembered, examples)
+        blended = blend.of(proba, remembered)
+        if not _earns_its_place(log_loss(blended, examples), log_loss(proba, examples)):
             return model, proba
-    return replace(model, forest=forest, forest_share=share), blend
+    return replace(model, forest=forest, blend=blend), blended
 
 
 def _boost_rating(
     inputs: np.ndarray, kinds: Inputs, examples: Examples, folds: list[Fold], progress: Progress
 ) -> Boosting:
-    """Small trees first, which find rules that add up, and then large ones for what is left."""
     boosting = Boosting(inputs, kinds, folds, Rating(examples, folds), examples.seed)
-    settings = {
+    settings: dict[str, Any] = {
         "min_data_in_leaf": int(np.clip(len(examples) / 100, 5, 40)),
         "lambda_l2": 3,
         "feature_fraction": 0.8,
     }
     if examples.directions.any():
         settings["monotone_constraints"] = [*examples.directions.tolist(), 0]
-    doing = "learning how experts rate claims"
-    boosting.grow(300, lambda done: progress(0.4 * done, doing), num_leaves=3, learning_rate=0.4, **settings)
-    boosting.grow(
-        150, lambda done: progress(0.4 + 0.15 * done, doing), num_leaves=12, learning_rate=0.15, **settings
-    )
+    for phase, (leaves, rate) in enumerate(_PHASES):
+        report = partial(_report, progress, "learning how experts rate claims", 0.18 * phase, 0.18)
+        boosting.grow(_MOST_ROUNDS, report, num_leaves=leaves, learning_rate=rate, **settings)
     return boosting
 
 
@@ -152,15 +156,9 @@ def _earns_its_place(loss: float, without: float) -> bool:
     return loss < 0.996 * without + 10
 
 
-def _best_share(proba: np.ndarray, other: np.ndarray, examples: Examples) -> float:
-    """The share of `other` in the likeliest blend, under a weak prior against either end."""
-    from scipy.optimize import minimize_scalar
-
-    def loss(share: float) -> float:
-        return log_loss(proba + share * (other - proba), examples) - 2 * np.log(share * (1 - share))
-
-    return float(minimize_scalar(loss, bounds=(0, 0.95), options={"xatol": 0.02}).x)
-
-
 def _with(inputs: np.ndarray, column: np.ndarray) -> np.ndarray:
     return np.vstack([inputs.T, column]).T
+
+
+def _report(progress: Progress, doing: str, start: float, span: float, done: float) -> None:
+    progress(start + span * done, doing)
