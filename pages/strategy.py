@@ -23,8 +23,8 @@ def page() -> None:
     schema, draft = session.state().schema, session.draft().strategy
     target = pair.proposed[schema.targets[0].column]
 
-    part, tab, results = open_part(PARTS, "strategy part")
-    with tab:
+    part, controls, results = open_part(PARTS, "strategy part")
+    with controls:
         if part == "Costs":
             cost_controls(draft, target.scale)
         elif part == "Smoothing":

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from eddss_core.charts.style import ACCENT, AGAINST, FOR, NEUTRAL, SERIES, figure, literal, short
+from eddss_core.charts.style import ACCENT, AGAINST, FOR, NEUTRAL, SERIES, figure, literal, pinned, short
 
 HEIGHT = 320
 AGREEMENT = "Agreement on automatic claims"
@@ -32,7 +32,8 @@ def trade_off_chart(
     curve: pd.DataFrame, column: str, title: str, marks: Mapping[str, pd.Series | None]
 ) -> go.Figure:
     """The curve's `column` against automation, with up to two named rows marked: the chosen one first."""
-    return _against_automation([_line(curve, column), *_marked(marks, column)], column, title)
+    margins = {} if column == "saved" else pinned(72, 58)
+    return _against_automation([_line(curve, column), *_marked(marks, column)], column, title, **margins)
 
 
 def front_chart(front: pd.DataFrame, marks: Mapping[str, Any], curve: pd.DataFrame) -> go.Figure:

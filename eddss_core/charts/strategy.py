@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from eddss_core.charts.style import DENSITY, NEUTRAL, SERIES, figure, literal
+from eddss_core.charts.style import DENSITY, NEUTRAL, SERIES, figure, literal, pinned
 from eddss_core.data.scale import Scale
 from eddss_core.wording import number, percent
 
 _MOST_WRITTEN_LEVELS = 12
+_SHORT_LABEL = 5
 
 
 def confusion_chart(counts: np.ndarray, scale: Scale, height: int = 320) -> go.Figure:
@@ -84,7 +85,9 @@ def _cells(shades: np.ndarray, words: list[list[str]], scale: Scale, hover: str)
 
 def _grid(traces: list[dict[str, Any]], scale: Scale, x: str, y: str, height: int) -> go.Figure:
     axis = {"type": "category", "showgrid": False, "fixedrange": True, "range": [-0.5, len(scale) - 0.5]}
-    return figure(*traces, x=x, y=y, height=height, xaxis=axis, yaxis=axis, margin_t=4, showlegend=False)
+    roomy = len(scale) <= _MOST_WRITTEN_LEVELS and max(map(len, scale.labels)) <= _SHORT_LABEL
+    margins = pinned(76, 58, 4) if roomy else {"margin_t": 4}
+    return figure(*traces, x=x, y=y, height=height, xaxis=axis, yaxis=axis, showlegend=False, **margins)
 
 
 def _labels(scale: Scale) -> list[str]:

@@ -25,6 +25,12 @@ def short(label: str, most: int = 44) -> str:
     return literal(label if len(label) <= most else f"{label[: half - 1]}…{label[-half:]}")
 
 
+def pinned(left: int, bottom: int, top: int = 32) -> dict[str, Any]:
+    """A layout with margins in pixels. Fitting them to the labels would make the browser draw several times."""
+    margin = {"l": left, "r": 16, "t": top, "b": bottom, "autoexpand": False}
+    return {"margin": margin, "xaxis_automargin": False, "yaxis_automargin": False}
+
+
 def figure(*traces: Any, x: str = "", y: str = "", height: int = 320, **layout: Any) -> go.Figure:
     """A figure with titled axes. `layout` goes to Plotly, and wins over the defaults."""
     defaults = {

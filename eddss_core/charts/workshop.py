@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from eddss_core.charts.automation import level_line, upright
-from eddss_core.charts.style import ACCENT, AGAINST, FOR, NEUTRAL, figure
+from eddss_core.charts.style import ACCENT, AGAINST, FOR, NEUTRAL, figure, pinned
 from eddss_core.uncertainty.measures import MEASURES, uncertainty
 
 _HEIGHT = 400
@@ -20,10 +20,11 @@ _MAP_PITCH = 1.42
 _MAP_COLOURS = ((0.0, "#DCE9F8"), (0.5, "#6FA6E4"), (1.0, "#123C73"))
 
 
-def enlarged(chart: go.Figure) -> go.Figure:
-    """The chart, with lettering that the back of a room can read."""
+def enlarged(chart: go.Figure, left: int) -> go.Figure:
+    """The chart, with lettering that the back of a room can read, and `left` pixels for its labels."""
     axis = {"tickfont": _SMALL, "title": {"font": _LARGE}, "fixedrange": True}
-    return chart.update_layout(height=_HEIGHT, font=_SMALL, legend={"font": _LARGE}, xaxis=axis, yaxis=axis)
+    lettering = {"font": _SMALL, "legend": {"font": _LARGE}, "xaxis": axis, "yaxis": axis}
+    return chart.update_layout(lettering, height=_HEIGHT, **pinned(left, 68, 40))
 
 
 def lean_chart(sweep: pd.DataFrame, lean: float, currency: str) -> go.Figure:
@@ -80,7 +81,7 @@ def measures_chart(now: pd.Series, swapped: pd.Series, strong: Sequence[str]) ->
             "y": titles,
             "mode": "markers",
             "marker": tick,
-            "name": "50 % and 100 % swapped",
+            "name": "After the swap",
         },
         x="Uncertainty (0 to 1)",
         xaxis_range=[0, 1.03],

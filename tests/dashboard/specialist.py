@@ -37,23 +37,20 @@ def loans_market(market):
 
 
 class Page:
-    """A page in `AppTest`, used by its labels. `tabs` is the key of its tabs, if it has any."""
+    """A page in `AppTest`, used by its labels."""
 
-    def __init__(self, app, tabs=None):
-        self.app, self.tabs, self.part = app, tabs, None
+    def __init__(self, app):
+        self.app = app
 
     def widget(self, kind, label):
         return next(widget for widget in getattr(self.app, kind) if widget.label == label)
 
     def run(self):
-        if self.part:
-            self.app.session_state[self.tabs] = self.part
         assert not self.app.run().exception
         return self
 
     def open(self, part):
-        self.part = part
-        return self.run()
+        return self.set("segmented_control", "Part", part)
 
     def set(self, kind, label, value):
         self.widget(kind, label).set_value(value)

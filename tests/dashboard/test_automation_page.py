@@ -21,13 +21,13 @@ SLIDERS = {"certified": 4, "threshold": 3, "capacity": 3, "review_cost": 4, "set
 
 @pytest.fixture
 def page(open_page):
-    return Page(open_page("automation"), "automation part")
+    return Page(open_page("automation"))
 
 
 @pytest.fixture
 def loans_page(open_page, market):
     loans_market(market)
-    return Page(open_page("automation", market="Loans"), "automation part")
+    return Page(open_page("automation", market="Loans"))
 
 
 def marks(page):
@@ -37,7 +37,7 @@ def marks(page):
 
 def go_to(page, name):
     page.app.switch_page(f"{DASHBOARD}/pages/{name}.py")
-    return Page(page.app, f"{name} part").run()
+    return Page(page.app).run()
 
 
 @pytest.mark.parametrize("which", ["page", "loans_page"])
@@ -162,7 +162,7 @@ def test_the_hierarchical_engine_is_previewed_and_activated_with_explanations_an
 @pytest.mark.browser
 def test_a_click_on_the_front_picks_its_settings(server, tab):
     visit(tab, f"{server.url}/automation")
-    click(tab.get_by_role("tab", name="Engine"))
+    click(tab.get_by_role("radio", name="Engine"))
     click(tab.get_by_text("Hierarchical", exact=True))
     dots = tab.locator(".st-key-front .scatter").first.locator(".point")
     for dot, shares in ((dots.last, range(85, 101)), (dots.first, range(20))):

@@ -35,7 +35,7 @@ def test_a_specialist_loads_loans_then_cuts_the_samples_payout_and_certifies_aut
         tab.get_by_role("combobox", name="Market").click()
         driver.click(tab.get_by_role("option", name=SAMPLE))
         tab.get_by_role("heading", name="The active strategy pays").click()
-        driver.click(tab.get_by_role("tab", name="Goal"))
+        driver.click(tab.get_by_role("radio", name="Goal"))
         driver.click(tab.get_by_role("button", name="Find the settings"))
         tab.get_by_text("The draft now changes the payout by -5").wait_for()
         open_page("Automation")

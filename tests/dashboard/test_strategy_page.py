@@ -16,7 +16,7 @@ from tests.dashboard.specialist import LEAN, Page, forbid_trees, loans_market
 
 @pytest.fixture
 def page(open_page):
-    return Page(open_page("strategy"), "strategy part")
+    return Page(open_page("strategy"))
 
 
 def test_sliders_move_the_figures_without_running_a_tree(page, monkeypatch):
@@ -119,7 +119,7 @@ def test_the_views_show_the_same_claims(page):
 
 def test_a_text_scale_is_tuned_in_steps_and_without_money(open_page, market):
     loans_market(market)
-    page = Page(open_page("strategy", market="Loans"), "strategy part")
+    page = Page(open_page("strategy", market="Loans"))
     before = page.figure("Mean level")
     page.set("toggle", "A slider for each cost", True).set("slider", "A step too high", 8.0)
     assert page.draft.costs == Asymmetric(too_low=1, too_high=8)
@@ -136,7 +136,7 @@ def test_an_absurd_amount_is_pointed_out_and_left_out(open_page, market, claims,
     history = model_history(ordinary, 1)
     odd.loc[odd[schema.id] == history.index[history["part"] == "tuning"][0], "parts_cost"] = 3e12
     create_market(market.workspace, market.user, "Odd", odd, schema)
-    page = Page(open_page("strategy", market="Odd"), "strategy part")
+    page = Page(open_page("strategy", market="Odd"))
     assert "1 absurd amount, up to 3,000,000,000,000" in page.text
     assert page.set("slider", LEAN, 4.0).figure("Payout") < claims["total_cost"].iloc[:1000].sum()
 
@@ -172,7 +172,7 @@ def test_a_slider_changes_the_figures_and_the_draft_outlives_a_page_switch(serve
 @pytest.mark.browser
 def test_a_changed_claim_opens_in_review_with_the_guardrail_that_changed_it(server, tab):
     visit(tab, f"{server.url}/strategy")
-    click(tab.get_by_role("tab", name="Guardrails"))
+    click(tab.get_by_role("radio", name="Guardrails"))
     with rerun(tab):
         tab.get_by_role("spinbutton", name="Value").fill("1000")
         tab.keyboard.press("Enter")

@@ -62,8 +62,7 @@ def rule_controls(draft: Strategy, held_out: Forecast) -> None:
 
 def layer_sliders(rule: Layered) -> None:
     """The four controls of the hierarchical engine."""
-    first, second = st.columns(2)
-    with first:
+    with st.container(horizontal=True):
         note = "How often its options (lowest, in between, highest) include the expert's choice: 1 − ε."
         share_slider(
             "First layer: coverage",
@@ -79,7 +78,7 @@ def layer_sliders(rule: Layered) -> None:
             (1, 3, 1),
             help="A claim with more goes to a person. This is three times the first layer's δ.",
         )
-    with second:
+    with st.container(horizontal=True):
         note = "How often its range of levels in between holds the expert's decision: 1 − ε."
         share_slider(
             "Second layer: coverage",
@@ -93,8 +92,7 @@ def layer_sliders(rule: Layered) -> None:
 
 
 def _under_every_rule(draft: Strategy, levels: int) -> None:
-    gate, tolerance = st.columns(2)
-    with gate:
+    with st.container(horizontal=True):
         share_slider(
             "Hold back unusual claims",
             draft.novelty_gate,
@@ -102,7 +100,6 @@ def _under_every_rule(draft: Strategy, levels: int) -> None:
             (0, 20, 0.5),
             help="The novelty gate: a claim goes to a person if at most this share of past claims is as unusual.",
         )
-    with tolerance:
         slider(
             "Steps off that still agree",
             draft.tolerance,

@@ -11,6 +11,7 @@ from eddss_core.strategy.outcomes import Figure, Outcome
 from eddss_core.wording import count, money, number, percent
 from pages.widgets.text import literal
 
+_FIGURE_WIDTH = 185
 # For each figure: its title, whether more of it is good, and its help.
 _IN_MONEY = {
     "payout": ("Payout", None, "What these claims would cost if every prescription were followed."),
@@ -39,19 +40,18 @@ _ALWAYS = {
 
 def show_comparison(new: Outcome, old: Outcome, schema: Schema) -> None:
     """A row of figures for `new`, each with its difference from `old`, and a note on what they rest on."""
-    figures = _figures(new)
-    for column, (name, (title, more_is_good, note)) in zip(
-        st.columns(len(figures)), figures.items(), strict=True
-    ):
+    row = st.container(horizontal=True, horizontal_alignment="distribute")
+    for name, (title, more_is_good, note) in _figures(new).items():
         change = getattr(new, name) - getattr(old, name)
         # Only a difference that is beyond chance, and plainly good or bad, gets a colour.
         telling = more_is_good is not None and abs(change.value) > change.margin
-        column.metric(
+        row.metric(
             title,
             literal(_value(name, getattr(new, name), schema)),
             literal(_change(name, change, schema)),
             delta_color="gray" if not telling else "blue" if (change.value > 0) == more_is_good else "orange",
             delta_arrow="off",
+            width=_FIGURE_WIDTH,
             help=f"{note} Active: {literal(_value(name, getattr(old, name), schema))}.",
         )
     basis = (

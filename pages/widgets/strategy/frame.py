@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from eddss_core.data.schema import Schema
+from eddss_core.errors import EddssError
 from eddss_core.store.comparing import Pair
 from eddss_core.strategy.outcomes import Outcome
 from pages.widgets import session
@@ -20,27 +21,29 @@ def show_answer(headline: Callable[[Outcome, Outcome], str]) -> tuple[Pair, Outc
     """The headline, the draft's buttons and its figures. Gives the claims, and the draft's and the active outcome."""
     top = st.container(horizontal=True, vertical_alignment="center")
     keep_fitted()
+    try:
+        state, pair = session.state(), drafting.held_out()
+        active = drafting.judged(pair.active, state.strategy)
+        drafted = drafting.judged(pair.proposed, session.draft().strategy)
+    except EddssError:  # Another model was activated, which the draft does not fit.
+        top.button("Discard the draft", on_click=session.set_draft, args=[None])
+        raise
     with top:
-        answer = st.container(horizontal=True)
+        st.header(headline(drafted, active), anchor=False)
         activation.draft_buttons()
     activation.show_activated()
-
-    state, pair = session.state(), drafting.held_out()
-    active = drafting.judged(pair.active, state.strategy)
-    drafted = drafting.judged(pair.proposed, session.draft().strategy)
-    answer.header(headline(drafted, active), anchor=False)
     show_comparison(drafted, active, state.schema)
     return pair, drafted, active
 
 
 def open_part(parts: Sequence[str], key: str) -> tuple[str, DeltaGenerator, DeltaGenerator]:
-    """The part whose tab is open, the place for its controls, and the place for its results."""
-    controls, results = st.columns([11, 13], gap="medium")
-    tabs = controls.tabs(parts, key=key, on_change="rerun")
-    part, tab = next((part, tab) for part, tab in zip(parts, tabs, strict=True) if tab.open)
-    with tab:
+    """The part that is open, the place for its controls, and the place for its results."""
+    controls, results = st.columns(2, gap="medium")
+    with controls:
+        # Tabs, like all containers, are drawn again on every slider move, which the hand can feel.
+        part = choice("Part", parts, key=key, width="stretch", persist_state="session")
         drafting.show_refusal()
-    return part, tab, results
+    return part, controls, results
 
 
 def choice(label: str, options: Sequence[str], **more: Any) -> str:

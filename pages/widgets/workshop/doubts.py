@@ -30,9 +30,9 @@ def all_or_nothing(_model: Model) -> str:
         )
     maps, bars = screen.columns([6, 5])
     with maps:
-        project(simplex_chart(experts / 100, pair, _CAMPS), "map chart")
+        project(simplex_chart(experts / 100, pair, _CAMPS), "map chart", left=0)
     with bars:
-        project(measures_chart(now, swapped, pair), "measures chart")
+        project(measures_chart(now, swapped, pair), "measures chart", left=180)
     entropy, before, after = (number(value, 2) for value in (now["entropy"], now[pair[1]], swapped[pair[1]]))
     rival = f"stays at **{before}** too" if before == after else f"goes from **{before}** to **{after}**"
     return (
@@ -53,7 +53,7 @@ def disagreed_or_unseen(model: Model) -> str:
             {"Disagreement, clear-cut": clear, "Disagreement, contested": contested, "Never seen": novel}
         )
     with screen:
-        project(doubts_chart(claims, gate), "doubts chart")
+        project(doubts_chart(claims, gate), "doubts chart", left=120)
     if not swaps:
         return (
             f"Experts disagree on the contested claims (**{contested}**, against {clear}), and only **{novel}** of "

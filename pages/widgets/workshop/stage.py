@@ -41,5 +41,5 @@ def show_figures(figures: Mapping[str, str]) -> None:
         st.metric(title, value)
 
 
-def project(chart: go.Figure, key: str) -> None:
-    show.chart(enlarged(chart), key)
+def project(chart: go.Figure, key: str, left: int = 108) -> None:
+    show.chart(enlarged(chart, left), key)

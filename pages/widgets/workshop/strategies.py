@@ -63,9 +63,13 @@ def rounding_habits(model: Model) -> str:
     habit, shift = screen.columns(2)
     ticks = {"tickvals": [scale.labels[rank] for rank in _ROUND_RANKS]}
     with habit:
-        project(spread_chart(experts, {"Model, unsmoothed": plain}, scale).update_xaxes(ticks), "habit chart")
+        project(
+            spread_chart(experts, {"Model, unsmoothed": plain}, scale).update_xaxes(ticks),
+            "habit chart",
+            left=80,
+        )
     with shift:
-        project(shift_chart(smoothed - plain, scale.labels).update_xaxes(ticks), "shift chart")
+        project(shift_chart(smoothed - plain, scale.labels).update_xaxes(ticks), "shift chart", left=80)
     moved = int(represcribed(after.decisions, before.decisions).sum())
     effect = f"moves **{count(moved)}**, and pays **{_more(paid, currency)}**" if moved else "moves no claim"
     return (
