@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -5,7 +8,7 @@ from eddss_core import Certified, EddssError, Strategy
 from eddss_core.plain import from_toml, to_toml
 from eddss_core.strategy.costs import Asymmetric, Lean, Tilt
 from eddss_core.strategy.guardrails import Condition, Guardrail
-from eddss_core.strategy.routing import Capacity, Defer, ReviewCost, SetSize, Threshold
+from eddss_core.strategy.routing import DOUBTS, Capacity, Defer, ReviewCost, SetSize, Threshold
 from eddss_core.strategy.smoothing import Relation, Shape
 
 
@@ -78,3 +81,13 @@ def test_python_meets_the_same_limits():
         Certified(0.02, 90)
     with pytest.raises(EddssError, match="costs"):
         Strategy(costs=-np.eye(2))
+
+
+def test_the_guides_settings_are_read():
+    guide = (Path(__file__).parents[2] / "docs" / "specialist.md").read_text("utf-8")
+    examples = re.findall(r"```toml\n(.*?)```", guide, re.DOTALL) + re.findall(
+        r"^\| `(\w+ = .*?)`", guide, re.MULTILINE
+    )
+    strategies = [from_toml(Strategy, example.encode()) for example in examples]
+    assert len({strategy.routing.rule for strategy in strategies}) == 7
+    assert all(f"`{name}`" in guide for name in [*vars(Strategy()), *DOUBTS])
