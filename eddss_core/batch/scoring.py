@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from eddss_core.batch.runners import cluster, local
-from eddss_core.batch.writing import write_tables
+from eddss_core.batch.writing import WRITERS, write_tables
 from eddss_core.data.checks import check_later
 from eddss_core.data.reading import read_chunks
 from eddss_core.errors import EddssError, about_file
@@ -47,8 +47,8 @@ def score_file(
 
     `options` are those of `read_chunks`. With the address of a Dask `scheduler`, its workers do the work.
     """
-    if out.suffix.lower() not in (".csv", ".parquet"):
-        raise EddssError("the name must end in .csv or .parquet", file=str(out))
+    if out.suffix.lower() not in WRITERS:
+        raise EddssError("the name must end in .csv, .xlsx or .parquet", file=str(out))
     if out.resolve().is_relative_to(file.resolve()) or (
         out.exists() and file.exists() and out.samefile(file)
     ):
@@ -57,7 +57,7 @@ def score_file(
     tally, runner = Tally(), cluster(model, scheduler) if scheduler else local(model)
     with replacing(out) as draft, runner as run, about_file(file):
         chunks = _checked(read_chunks(file, model.layout, ROWS, **options), model, tally)
-        tables = _counted(run(chunks, strategy, False), tally)
+        tables = _counted(run(chunks, strategy, False), tally, progress)
         if explain:
             # Scoring is cheap beside explaining, so a bad last row is found now and not after hours.
             total = sum(map(len, tables))
@@ -77,10 +77,11 @@ def _checked(chunks: Iterable[pd.DataFrame], model: Model, tally: Tally) -> Iter
         yield chunk
 
 
-def _counted(tables: Iterable[pd.DataFrame], tally: Tally) -> Iterator[pd.DataFrame]:
+def _counted(tables: Iterable[pd.DataFrame], tally: Tally, progress: Progress) -> Iterator[pd.DataFrame]:
     for table in tables:
         tally.claims += len(table)
         tally.automatic += int((table["route"] == "automatic").sum())
+        progress(0, f"Scored {tally.claims:,} claims")
         yield table
 
 

@@ -8,16 +8,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from eddss_core.data.exporting import to_csv
+from eddss_core.data.exporting import to_csv, to_excel
 from eddss_core.data.features import digest_ids
+from eddss_core.data.limits import MAX_EXCEL_ROWS
+from eddss_core.errors import EddssError
 
 _GROUP_ROWS = 20_000
 
 
 def write_tables(tables: Iterable[pd.DataFrame], path: Path) -> None:
-    """Write the tables of `score_chunk`: as Parquet if the name says so, and else as CSV."""
-    write = _write_parquet if path.suffix.lower() == ".parquet" else _write_csv
-    write(_with_distinct_digests(tables), path)
+    """Write the tables of `score_chunk`, in the format that the name ends in."""
+    WRITERS[path.suffix.lower()](_with_distinct_digests(tables), path)
 
 
 def _with_distinct_digests(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
@@ -39,8 +40,18 @@ def _write_csv(tables: Iterable[pd.DataFrame], path: Path) -> None:
         file.writelines(to_csv(table, header=not position) for position, table in enumerate(tables))
 
 
+def _write_excel(tables: Iterable[pd.DataFrame], path: Path) -> None:
+    """A workbook is built in memory, so it takes only so many claims."""
+    first = next(_gathered(tables, MAX_EXCEL_ROWS + 1))
+    if sum(map(len, first)) > MAX_EXCEL_ROWS:
+        raise EddssError(f"a workbook takes at most {MAX_EXCEL_ROWS:,} claims: write .csv or .parquet")
+    path.write_bytes(to_excel(pd.concat(first)))
+
+
 def _write_parquet(tables: Iterable[pd.DataFrame], path: Path) -> None:
-    groups = (pa.Table.from_pandas(pd.concat(some), preserve_index=False) for some in _gathered(tables))
+    # Small tables go together, as a writer keeps a record of each row group in memory.
+    gathered = _gathered(tables, _GROUP_ROWS)
+    groups = (pa.Table.from_pandas(pd.concat(some), preserve_index=False) for some in gathered)
     first = next(groups)
     with pq.ParquetWriter(path, first.schema) as writer:
         writer.write_table(first)
@@ -48,13 +59,16 @@ def _write_parquet(tables: Iterable[pd.DataFrame], path: Path) -> None:
             writer.write_table(group.cast(first.schema))
 
 
-def _gathered(tables: Iterable[pd.DataFrame]) -> Iterator[list[pd.DataFrame]]:
-    """Small tables together, as a writer keeps a record of each row group in memory."""
+def _gathered(tables: Iterable[pd.DataFrame], least: int) -> Iterator[list[pd.DataFrame]]:
+    """The tables in runs of at least so many rows, but for the last."""
     some, rows = [], 0
     for table in tables:
         some.append(table)
-        if (rows := rows + len(table)) >= _GROUP_ROWS:
+        if (rows := rows + len(table)) >= least:
             yield some
             some, rows = [], 0
     if some:
         yield some
+
+
+WRITERS = {".csv": _write_csv, ".xlsx": _write_excel, ".parquet": _write_parquet}

@@ -10,7 +10,9 @@ from eddss_core.commands._reading import declare_file, declare_strategy, file_op
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="a file that `eddss fit` wrote")
     declare_file(parser)
-    parser.add_argument("--out", type=Path, required=True, metavar="OUT.csv", help="a .csv or .parquet file")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="OUT.csv", help="a .csv, .xlsx or .parquet file"
+    )
     declare_strategy(parser)
     parser.add_argument("--explain", action="store_true", help="add reasons and each feature's effect (slow)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="let the workers of this Dask scheduler do it")

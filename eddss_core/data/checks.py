@@ -74,7 +74,8 @@ def flagged_rows(
 def _row_checks(claims: pd.DataFrame, schema: Schema) -> Iterator[tuple[Topic, str, np.ndarray, str, bool]]:
     if schema.id:
         repeated = (claims[schema.id].duplicated(keep="last") & claims[schema.id].notna()).to_numpy()
-        yield "duplicates", schema.id, repeated, "with an id that a later row has too: {values}", True
+        text = "with an id that a later row has too: {values}; keep one row for each claim"
+        yield "duplicates", schema.id, repeated, text, True
     for target in schema.targets:
         recorded, refuse = target.paid or target.column, target.off_scale == "refuse"
         for column, final in ((recorded, False), (target.final, True)):

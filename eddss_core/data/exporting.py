@@ -9,11 +9,9 @@ import pyarrow as pa
 
 from eddss_core.data.cells.numbers import matches
 from eddss_core.data.spelling import as_text
-from eddss_core.errors import EddssError
 
 _FORMULA = r"^(?:[\s\pZ]*[=+\-@]|[\t\r])"
 _NEGATIVE = r"^-\d+(\.\d+)?$"
-_SHEET_ROWS = 1_048_575
 
 
 def to_csv(frame: pd.DataFrame, *, header: bool = True) -> bytes:
@@ -32,8 +30,6 @@ def to_csv(frame: pd.DataFrame, *, header: bool = True) -> bytes:
 
 def to_excel(frame: pd.DataFrame) -> bytes:
     """An xlsx workbook whose text cells are all stored as text, never as formulas or links."""
-    if len(frame) > _SHEET_ROWS:
-        raise EddssError(f"a sheet holds at most {_SHEET_ROWS:,} rows: export as CSV instead")
     content = io.BytesIO()
     with pd.ExcelWriter(content, engine="xlsxwriter") as writer:
         sheet = writer.book.add_worksheet("Sheet1")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from eddss_core import Strategy, prescribe
-from eddss_core.batch import scoring
+from eddss_core.batch import scoring, writing
 from eddss_core.plain import to_toml
 from eddss_core.strategy.routing import Capacity
 
@@ -84,6 +84,19 @@ def test_the_claims_are_never_written_over(score, claims):
         assert score("claims.csv", out=out) == 2
     assert score("parts", out="parts/1.parquet") == 2
     assert Path("claims.csv").read_bytes() == before
+
+
+def test_a_workbook_holds_the_same_decisions_up_to_its_limit(score, claims, monkeypatch, capsys):
+    claims.tail(5).to_csv("claims.csv", index=False)
+    monkeypatch.setattr(scoring, "ROWS", 2)
+    monkeypatch.setattr(writing, "MAX_EXCEL_ROWS", 5)
+    assert score("claims.csv") == score("claims.csv", out="out.xlsx") == 0
+    pd.testing.assert_frame_equal(
+        pd.read_excel("out.xlsx", engine="openpyxl"), pd.read_csv("out.csv"), check_dtype=False
+    )
+    monkeypatch.setattr(writing, "MAX_EXCEL_ROWS", 4)
+    assert score("claims.csv", out="out.xlsx") == 2
+    assert "at most 4 claims" in capsys.readouterr().err
 
 
 def test_an_id_stays_text_and_oddities_are_pointed_out(score, claims, capsys):

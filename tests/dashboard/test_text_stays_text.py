@@ -157,7 +157,8 @@ import streamlit as st
 from pages.widgets.text import literal
 for text in {!r}:
     st.markdown(literal(text))
-st.markdown({!r})
+st.markdown("**QQ**")
+st.plotly_chart(dict(data=[dict(type="bar", x=["<b>QQ</b> label"], y=[1])]))
 """
 
 
@@ -171,7 +172,7 @@ def test_literal_is_literal_and_the_faults_are_found_without_it(tab, requests, t
         ":smile: :material/home:",
     ]
     texts += ["a -> b -- c <= d", "# 1. > - | ~~x~~ [a](b) _c_", "12:30"]
-    (tmp_path / "labels.py").write_text(LABELS.format(texts, "**QQ**"))
+    (tmp_path / "labels.py").write_text(LABELS.format(texts))
     command = [sys.executable, "-m", "streamlit", "run", tmp_path / "labels.py", "--server.port", port]
     with driver.serving(
         [*command, "--server.address", "127.0.0.1"], port, {"PYTHONPATH": str(DASHBOARD)}, cwd=DASHBOARD
@@ -180,5 +181,5 @@ def test_literal_is_literal_and_the_faults_are_found_without_it(tab, requests, t
         shown = tab.get_by_test_id("stMarkdown")
         assert [text.replace("\u2060", "") for text in shown.all_inner_texts()] == [*texts, "QQ"]
         assert shown.locator("a").count() == 0
-        assert len(tab.evaluate(FAULTS)) == 1
+        assert {fault[:4] for fault in tab.evaluate(FAULTS)} == {"<p><", "<tex"}
     assert "/bait" not in requests

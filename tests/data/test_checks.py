@@ -107,7 +107,7 @@ def test_ids_constants_and_free_text_are_no_features(table, cells, why):
 
 def test_duplicate_ids_block_the_fit_until_they_are_settled(table):
     table.loc[9, "claim"] = "C3"
-    with pytest.raises(EddssError, match=r'column "claim": 1 claim with an id .* "C3" \(row 5\)'):
+    with pytest.raises(EddssError, match=r'column "claim": 1 claim with an id .* "C3"; keep .* \(row 5\)'):
         learn_layout(table, SCHEMA)
     _, offered = only(table, "duplicates")
     assert offered["Keep the last row of each id"].without == (3,)
