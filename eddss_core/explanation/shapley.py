@@ -11,12 +11,15 @@ import pandas as pd
 from eddss_core.data.features import feature_table
 from eddss_core.data.layout import conform
 from eddss_core.errors import EddssError
-from eddss_core.explanation.walk import Walk, plan_walk
+from eddss_core.explanation.steadying import luck
+from eddss_core.explanation.walk import EXACT_FEATURES, Walk, plan_walk, usual_orders
 from eddss_core.model.forecast import TargetForecast
 from eddss_core.model.model import Model
 from eddss_core.model.remembering import remembered
 from eddss_core.progress import Progress, silent
 from eddss_core.strategy.choosing import prescribed_ranks
+from eddss_core.strategy.guardrails import Condition
+from eddss_core.strategy.layers import is_hierarchical
 from eddss_core.strategy.strategy import Strategy
 from eddss_core.uncertainty.measures import uncertainty
 
@@ -76,6 +79,8 @@ def contributions(
     progress: Progress = silent,
 ) -> Contributions:
     """What `explain` gives, without importing shap."""
+    if not isinstance(claims, pd.DataFrame):
+        raise EddssError("the claims must be a DataFrame; for one claim, write `claims.iloc[[0]]`")
     return attribute(model, fields_of(model, claims), target, of, strategy, progress)
 
 
@@ -94,20 +99,27 @@ def attribute(
     strategy = strategy or Strategy()
     walked = _walked if keep and len(fields) <= KEPT_WALKS // 4 else _walked.__wrapped__
     base, values = np.nan, np.empty(fields.shape)
-    tested = list({c.column: 0 for g in strategy.guardrails for c in g.when if c.column in fields})
+    tests = [test for rule in strategy.guardrails for test in rule.when if test.column in fields]
     for row, claim in enumerate(model.encode(fields)):
         walk, forecast = walked(weakref.ref(model), target, claim.tobytes())
-        on_the_way = pd.DataFrame(index=range(len(walk.origin)))
-        for column in tested:
-            both = pd.concat(
-                [background(model)[0][column].astype(object), fields[column].iloc[[row]].astype(object)]
-            ).infer_objects()
-            on_the_way[column] = both.array.take(
-                np.where(walk.taken[:, fields.columns.get_loc(column)], -1, walk.origin)
-            )
-        base, values[row] = walk.shapley(output(forecast, on_the_way, of, strategy))
+        on_the_way = _along(walk, model, fields, row, tests)
+        worth = output(forecast, on_the_way, of, strategy)
+        base, values[row] = worth[walk.stops[:, 0]].mean(), walk.steps(worth).mean(axis=0)
+        if len(claim) > EXACT_FEATURES and forecast.score is not None and not is_hierarchical(model.tuning):
+            switches = [test.holds(on_the_way) for test in tests if of == "prescription"]
+            values[row] -= luck(walk, worth, forecast.score, forecast.cap, *switches)
         progress((row + 1) / len(fields), "Explaining claims")
     return Contributions(values, float(base), fields)
+
+
+def _along(walk: Walk, model: Model, fields: pd.DataFrame, row: int, tests: list[Condition]) -> pd.DataFrame:
+    """The fields that `tests` read, at each stop on the way to one claim. Encoding would lose unseen categories."""
+    table = pd.DataFrame(index=range(len(walk.origin)))
+    for column in {test.column for test in tests}:
+        both = [background(model)[0][column].astype(object), fields[column].iloc[[row]].astype(object)]
+        taken = walk.taken[:, fields.columns.get_loc(column)]
+        table[column] = pd.concat(both).infer_objects().array.take(np.where(taken, -1, walk.origin))
+    return table
 
 
 def sensitivity(model: Model, fields: pd.DataFrame, target: str) -> pd.Series:
@@ -135,9 +147,11 @@ def fields_of(model: Model, claims: pd.DataFrame) -> pd.DataFrame:
 
 @remembered
 def background(model: Model) -> tuple[pd.DataFrame, np.ndarray]:
-    """The background claims' feature table, and the same encoded."""
+    """The background claims' feature table, and the same encoded. Neighbours in it are rated alike."""
     fields = fields_of(model, model.background)
-    return fields, np.ascontiguousarray(model.encode(fields))
+    matrix = model.encode(fields)
+    order = np.array([model.estimate(target, matrix).score for target in model.targets]).sum(axis=0).argsort()
+    return fields.iloc[order], np.ascontiguousarray(matrix[order])
 
 
 @lru_cache(maxsize=KEPT_WALKS)
@@ -145,6 +159,7 @@ def _walked(alive: weakref.ref[Model], target: str, encoded: bytes) -> tuple[Wal
     model, claim = alive(), np.frombuffer(encoded)
     assert model is not None
     others = background(model)[1]
-    walk = plan_walk(claim, others)
+    # The hierarchical engine's score says little about its second layer, so it gets more paths and no sketch.
+    walk = plan_walk(claim, others, usual_orders(*others.shape, mirrored=is_hierarchical(model.tuning)))
     forecast = model.estimate(target, walk.rows(claim, others))
     return walk, replace(forecast, members=forecast.proba[None], amount=forecast.amount.copy())

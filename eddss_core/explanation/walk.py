@@ -1,11 +1,10 @@
 """Walks from each background claim to the claim at hand, one feature at a time.
 
-A feature's Shapley value is the mean change that its step makes. Each order is also walked in reverse, which
-makes the result exact for interactions of two features (Mitchell and others, JMLR 2022).
+A feature's Shapley value is the mean change that its step makes, over all orders of the features. Only a few
+orders can be walked on the model, so each is balanced by its reverse (Mitchell and others, JMLR 2022).
 """
 
 import itertools
-import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -14,7 +13,8 @@ import pandas as pd
 
 EXACT_FEATURES = 5
 """Up to this many features, every order is walked."""
-_STEPS = 5000
+_STEPS = 3000
+"""About how many steps a walk may take. Every background claim gets a path, however many that makes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,23 +30,25 @@ class Walk:
     taken: np.ndarray
     """(stops, features): whether the stop has the claim's value."""
 
-    def rows(self, claim: np.ndarray, background: np.ndarray, stops: slice = slice(None)) -> np.ndarray:
-        return np.where(self.taken[stops], claim, background[self.origin[stops]])
+    def rows(self, claim: np.ndarray, background: np.ndarray) -> np.ndarray:
+        """The stops as encoded claims."""
+        return np.where(self.taken, claim, background[self.origin])
 
-    def shapley(self, worth: np.ndarray) -> tuple[float, np.ndarray]:
-        """The background's mean and each feature's Shapley value, given a `worth` for each stop."""
-        along = worth[self.stops]
-        return along[:, 0].mean(), np.bincount(self.orders.ravel(), np.diff(along).ravel()) / len(along)
+    def steps(self, worth: np.ndarray) -> np.ndarray:
+        """(paths, features): the change that each feature makes on each path, given a `worth` for each stop."""
+        changes = np.empty(self.orders.shape)
+        np.put_along_axis(changes, self.orders, np.diff(worth[self.stops]), axis=1)
+        return changes
 
     def step_sizes(self, worth: np.ndarray) -> np.ndarray:
         """Each feature's mean absolute step, over the paths on which its value changes."""
-        sizes = np.bincount(self.orders.ravel(), abs(np.diff(worth[self.stops])).ravel())
-        return sizes / np.maximum(np.bincount(self.orders.ravel(), np.diff(self.stops).ravel() != 0), 1)
+        moves = self.steps(np.arange(len(worth))) != 0
+        return abs(self.steps(worth)).sum(axis=0) / np.maximum(moves.sum(axis=0), 1)
 
 
-def plan_walk(claim: np.ndarray, background: np.ndarray, steps: int = _STEPS) -> Walk:
+def plan_walk(claim: np.ndarray, background: np.ndarray, orders: np.ndarray) -> Walk:
+    """The walk whose paths take the background claims in turn, each in one of `orders`."""
     count, features = background.shape
-    orders, places = _orders(count, features, steps)
     origin = np.arange(len(orders)) % count
     keys = _keys(np.vstack([background, claim]))
     changes = np.take_along_axis((keys[-1] - keys[:-1])[origin], orders, axis=1)
@@ -55,21 +57,33 @@ def plan_walk(claim: np.ndarray, background: np.ndarray, steps: int = _STEPS) ->
     found = np.empty(len(distinct), int)
     found[stops] = np.arange(len(stops))
     path, step = np.divmod(found, features + 1)
-    return Walk(orders, stops.reshape(along.shape), origin[path], places[path] < step[:, None])
-
-
-def _keys(matrix: np.ndarray) -> np.ndarray:
-    bits = np.where(np.isnan(matrix), np.nan, matrix + 0.0).view(np.uint64).ravel()
-    salt = np.tile(np.arange(matrix.shape[1], dtype=np.uint64), len(matrix))
-    return pd.util.hash_array(pd.util.hash_array(bits) + salt).reshape(matrix.shape)
+    return Walk(
+        orders, stops.reshape(along.shape), origin[path], orders.argsort(axis=1)[path] < step[:, None]
+    )
 
 
 @cache
-def _orders(count: int, features: int, steps: int) -> tuple[np.ndarray, np.ndarray]:
+def usual_orders(count: int, features: int, mirrored: bool = False) -> np.ndarray:
+    """The orders for `count` background claims, the same for every claim, so that explanations repeat.
+
+    Many features leave one path for each, unless it must be `mirrored`. Then neighbours share an order and its reverse.
+    """
     if features <= EXACT_FEATURES:
-        orders = np.repeat(list(itertools.permutations(range(features))), count, axis=0)
-    else:
-        pairs = math.ceil(steps / (2 * count * features))
-        forward = np.random.default_rng(0).random((pairs * count, features)).argsort(axis=1)
-        orders = np.vstack([forward, forward[:, ::-1]])
-    return orders, orders.argsort(axis=1)
+        return np.repeat(list(itertools.permutations(range(features))), count, axis=0)
+    if rounds := max(int(_STEPS / (2 * count * features) + 0.25), mirrored):
+        return mirrored_orders(rounds * count, features, seed=0)
+    pairs = np.split(mirrored_orders((count + 1) // 2, features, seed=0), 2)
+    return np.stack(pairs, axis=1).reshape(-1, features)[:count]
+
+
+def mirrored_orders(pairs: int, features: int, seed: int) -> np.ndarray:
+    """So many random orders, and then their reverses."""
+    forward = np.random.default_rng(seed).random((pairs, features)).argsort(axis=1)
+    return np.vstack([forward, forward[:, ::-1]])
+
+
+def _keys(matrix: np.ndarray) -> np.ndarray:
+    """A hash of each cell. Their sums tell rows apart, and follow a path by addition."""
+    bits = np.where(np.isnan(matrix), np.nan, matrix + 0.0).view(np.uint64).ravel()
+    salt = np.tile(np.arange(matrix.shape[1], dtype=np.uint64), len(matrix))
+    return pd.util.hash_array(pd.util.hash_array(bits) + salt).reshape(matrix.shape)

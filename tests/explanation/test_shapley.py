@@ -6,6 +6,8 @@ import shap
 from eddss_core import EddssError, Schema, Strategy, Target, explain, fit, prescribe
 from eddss_core.data.sample import UNUSED_FEATURES
 from eddss_core.explanation.shapley import contributions
+from eddss_core.explanation.steadying import luck
+from eddss_core.explanation.walk import plan_walk, usual_orders
 from eddss_core.model.model import Model
 from eddss_core.strategy.guardrails import Condition, Guardrail
 
@@ -48,6 +50,26 @@ def test_sampled_values_are_near_the_exact_ones(claims, of, tolerance):
     model, cases = narrow_model(claims, [*features, "first_owner", "customer_type"]), claims.iloc[3000:3006]
     error = abs(explain(model, cases, PARTS, of).values - exact_values(model, cases, PARTS, of).values)
     assert error.max(axis=1).mean() < tolerance
+
+
+def test_the_sketch_takes_the_luck_out_of_a_walk_on_a_known_game():
+    """Two of three facts must be taken to pass a cut, so each is worth a third. The other facts do nothing."""
+    claim, others = np.ones(24), np.zeros((100, 24))
+    others[:, 3:] = np.random.default_rng(0).random((100, 21))
+    walk = plan_walk(claim, others, usual_orders(*others.shape))
+    score = 4 * walk.rows(claim, others)[:, :3].sum(axis=1)
+    worth, truth = 100.0 * (score > 6), np.r_[[100 / 3] * 3, [0] * 21]
+    walked = walk.steps(worth).mean(axis=0)
+    steadied = walked - luck(walk, worth, score)
+    assert abs(steadied - truth).max() < abs(walked - truth).max() / 3
+    assert steadied.sum() == pytest.approx(100)
+    assert steadied[3:] == pytest.approx(0)
+
+    # A guardrail that the fourth fact lifts: that fact tips the balance whenever it comes after two of the others.
+    lifted = walk.taken[:, 3]
+    worth, truth = worth * lifted, np.r_[[100 / 6] * 3, 50, [0] * 20]
+    steadied = walk.steps(worth).mean(axis=0) - luck(walk, worth, score, lifted)
+    assert steadied == pytest.approx(truth, abs=1.5)
 
 
 def test_few_features_get_the_exact_values(claims):
@@ -104,6 +126,20 @@ def test_a_guardrail_on_an_unseen_category_gets_the_blame(model, claims, forecas
     why = explain(model, case, PARTS, strategy=strategy)[0]
     assert why.base_values + why.values.sum() == pytest.approx(0, abs=1e-9)
     assert why.feature_names[why.values.argmin()] == "region"
+
+
+def test_an_absurd_number_is_explained_like_any_other(model, claims):
+    case = claims.iloc[[3000]].assign(odometer_km=1e300)
+    why, expected = (
+        explain(model, case, PARTS, "expected")[0],
+        prescribe(model.predict(case))[f"{PARTS}_expected"],
+    )
+    assert why.base_values + why.values.sum() == pytest.approx(expected.item(), abs=1e-6)
+
+
+def test_a_row_in_place_of_a_table_is_refused(model, claims):
+    with pytest.raises(EddssError, match="DataFrame"):
+        explain(model, claims.iloc[0], PARTS)
 
 
 def test_no_claims_give_no_values(model, claims):
