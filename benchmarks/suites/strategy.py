@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -65,14 +66,14 @@ def _hierarchical(seen: np.ndarray, ranks: np.ndarray, unseen: np.ndarray, costs
     def pairs(claims: np.ndarray) -> np.ndarray:
         return np.c_[np.tile(claims, (2, 1)), np.repeat([0, 1], len(claims))]
 
-    options = {"n_jobs": 0, "verbose": -1}  # No jobs means the threads that OpenMP is given.
+    options: dict[str, Any] = {"n_jobs": 0, "verbose": -1}  # No jobs means the threads that OpenMP is given.
     block = np.digitize(ranks, [1, 10])
     weights = np.abs(np.diff(costs))[block].T.ravel()
     upper = LGBMClassifier(**options).fit(pairs(seen), np.r_[block > 0, block > 1], sample_weight=weights)
     lower = LGBMRegressor(**options).fit(seen[block == 1], ranks[block == 1])
-    chosen = (upper.booster_.predict(pairs(unseen)) > 0.5).reshape(2, -1).sum(axis=0)
+    chosen = np.greater(upper.booster_.predict(pairs(unseen)), 0.5).reshape(2, -1).sum(axis=0)
     prescribed = 5 * chosen
-    prescribed[chosen == 1] = lower.booster_.predict(unseen[chosen == 1]).round().clip(1, 9)
+    prescribed[chosen == 1] = np.asarray(lower.booster_.predict(unseen[chosen == 1])).round().clip(1, 9)
     return prescribed
 
 

@@ -82,7 +82,8 @@ def sets_chart(curves: Mapping[str, pd.DataFrame], asked: float) -> go.Figure:
             "hoverinfo": "skip",
         }
     ]
-    layout, shapes = {}, []
+    layout: dict[str, Any] = {}
+    shapes = []
     for place, (column, (title, digits)) in enumerate(_SET_PANELS.items()):
         x, y = (f"{axis}{place + 1 if place else ''}" for axis in "xy")
         traces += [

@@ -103,9 +103,9 @@ def simplex_chart(shares: np.ndarray, measures: Sequence[str], labels: Sequence[
             {"x": [x], "y": [y], "mode": "markers", "marker": spot, "hoverinfo": "skip"},
         ]
         notes += [
-            _note(*at, label, lift) for at, label, lift in zip(corners, labels, (-20, 16, -20), strict=True)
+            _note(at, label, lift) for at, label, lift in zip(corners, labels, (-20, 16, -20), strict=True)
         ]
-        notes += [_note(*corners[1], f"<b>{MEASURES[measure].title}</b>", 48)]
+        notes += [_note(corners[1], f"<b>{MEASURES[measure].title}</b>", 48)]
     bar = {"orientation": "h", "thickness": 10, "len": 0.6, "y": 0, "outlinewidth": 0, "tickvals": [0, 1]}
     words = {"ticktext": ["certain", "uncertain"], "tickfont": _SMALL}
     return figure(
@@ -185,5 +185,5 @@ def _map(measure: str) -> np.ndarray:
     return np.where(shares.min(axis=-1) >= 0, uncertainty(shares.clip(0), measure), np.nan).astype(np.float32)
 
 
-def _note(x: float, y: float, text: str, lift: int) -> dict[str, Any]:
-    return {"x": x, "y": y, "text": text, "yshift": lift, "showarrow": False, "font": _LARGE}
+def _note(at: np.ndarray, text: str, lift: int) -> dict[str, Any]:
+    return {"x": at[0], "y": at[1], "text": text, "yshift": lift, "showarrow": False, "font": _LARGE}

@@ -137,7 +137,7 @@ def _regressors(inputs: np.ndarray, examples: Examples) -> tuple[Trees, ...]:
 
 
 def _boost(
-    taught: dict[str, np.ndarray], rounds: int, checked: dict[str, np.ndarray] | None = None, **settings: Any
+    taught: dict[str, Any], rounds: int, checked: dict[str, Any] | None = None, **settings: Any
 ) -> Trees:
     """Boosted trees, which stop early if there are examples to be `checked` on."""
     import lightgbm

@@ -12,6 +12,7 @@ from eddss_core.strategy.choosing import prescribed_ranks
 from eddss_core.strategy.costs import MAX_LEAN, Lean, Tilt
 from eddss_core.strategy.doubt import decided, wrong
 from eddss_core.strategy.outcomes import mean_level, money
+from eddss_core.strategy.smoothing import ShapeName
 from eddss_core.strategy.strategy import Strategy
 
 LEAN_STEP = 0.05
@@ -44,7 +45,7 @@ def seek(held_out: Forecast, draft: Strategy, baseline: tuple[Forecast, Strategy
     way = 1 if change > 0 else -1
 
     def attempt(costs: Lean | Tilt, strength: float, floor: float) -> Attempt:
-        smoothing = None if not strength else "generous" if way > 0 else "cautious"
+        smoothing: ShapeName | None = None if not strength else "generous" if way > 0 else "cautious"
         strategy = replace(
             draft, costs=costs, smoothing=smoothing, smoothing_strength=strength or 1.0, candidate_floor=floor
         )

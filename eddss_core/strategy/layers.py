@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -92,7 +92,7 @@ def risks(forecast: TargetForecast, calibration: TargetForecast, rule: Layered, 
     span = values[-2] - values[1]
 
     prescribed = tiers(ranks, len(values))
-    size = sum(in_set[:, tier] | (prescribed == tier) for tier in TIERS)
+    size: Any = sum(in_set[:, tier] | (prescribed == tier) for tier in TIERS)
     return Risks(
         tiers=in_set,
         interval=(low + high) / 2 + np.array([-reach, reach]),

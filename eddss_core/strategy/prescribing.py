@@ -63,7 +63,7 @@ def reasons(forecast: Forecast, strategy: Strategy, decisions: Decisions) -> pd.
 
 def _level_lists(sets: np.ndarray, levels: tuple[Any, ...]) -> pd.Series:
     """A list of levels for each claim. Few sets occur, so claims with the same set share one list."""
-    bits = np.zeros(len(sets), dtype=np.uint16 if len(levels) <= 16 else np.uint32)
+    bits: np.ndarray = np.zeros(len(sets), dtype=np.uint16 if len(levels) <= 16 else np.uint32)
     for column in sets.T[::-1]:
         bits += bits + column
     codes, distinct = pd.factorize(bits)

@@ -1,6 +1,7 @@
 """The base of every part of a strategy: a frozen value whose annotations are enforced."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Annotated, Any, get_type_hints
 
 from pydantic import ConfigDict, Field
@@ -15,9 +16,7 @@ Chance = Annotated[float, Field(gt=0, lt=1)]
 Cost = Annotated[float, Field(ge=0, le=MAX_COST, allow_inf_nan=False)]
 
 
-@cache
-def _kinds(setting: Any) -> dict[str, Any]:
-    return get_type_hints(setting, include_extras=True)
+_kinds: Callable[[type], dict[str, Any]] = cache(partial(get_type_hints, include_extras=True))
 
 
 class Setting:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from eddss_core import Schema, Target
 from eddss_core.store.founding import create_market
+from tests.dashboard.elements import labelled
 
 GRADES = ["poor", "fair", "good", "prime"]
 LEAN = "Cost-oriented ↔ customer-friendly"
@@ -43,7 +44,7 @@ class Page:
         self.app = app
 
     def widget(self, kind, label):
-        return next(widget for widget in getattr(self.app, kind) if widget.label == label)
+        return labelled(getattr(self.app, kind), label)
 
     def run(self):
         assert not self.app.run().exception

@@ -145,17 +145,21 @@ def test_a_goal_reports_what_the_refitted_model_does(loans_page):
     assert float(reported[1]) == pytest.approx(100 * (page.figure("Mean level") / before - 1), abs=0.3)
 
 
-def test_the_hierarchical_engine_is_previewed_and_activated_with_explanations_and_sets(page, market):
+def test_the_hierarchical_engine_is_previewed_and_activated_with_explanations_and_sets(page, market, claims):
     page.open("Engine").set("radio", "Engine", True)
-    page.app.query_params["preview"] = "true"
+    claim = claims["claim_no"].iloc[-1]  # The first open one is a blind check.
+    page.app.query_params.update(claim=claim, preview="true")
     review = go_to(page, "review")
     assert "This is your draft" in review.text
-    assert not review.app.error
+    assert "Speaks" in "".join(card.proto.body for card in review.app.get("html"))
+    assert review.set("pills", "Details", "How sure").charts
 
     go_to(page, "automation").press("Activate…").press("Activate")
     assert is_hierarchical(get_model(market).tuning)
     assert state(market).strategy.routing == Layered()
-    assert not go_to(page, "review").app.error
+    page.app.query_params = {"claim": claim}
+    assert go_to(page, "review").set("pills", "Details", "How sure").charts
+    assert not page.app.error
 
 
 @pytest.mark.long

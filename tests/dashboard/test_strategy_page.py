@@ -10,7 +10,8 @@ from eddss_core.store.strategies import list_strategies
 from eddss_core.strategy.costs import Asymmetric, Lean
 from eddss_core.strategy.describing import PRESETS, SHAPES
 from eddss_core.strategy.guardrails import Condition, Guardrail
-from eddss_core.strategy.routing import Threshold
+from eddss_core.strategy.routing import Layered, Threshold
+from pages.widgets.session import Draft
 from tests.dashboard.specialist import LEAN, Page, forbid_trees, loans_market
 
 
@@ -49,6 +50,26 @@ def test_an_impossible_setting_keeps_the_last_good_one(page):
     good = page.draft
     assert "every cost is zero" in page.set("slider", last, 0.0).app.error[0].value
     assert (page.draft, page.widget("slider", last).value) == (good, 5)
+
+
+@pytest.mark.parametrize(
+    ("cost", "message"), [(40.0, None), (-3.0, "row 1, column 11 must be a number from 0")]
+)
+def test_the_whole_matrix_is_edited(page, monkeypatch, cost, message):
+    monkeypatch.setattr("streamlit.data_editor", lambda cells, **_: cells.replace({"10": {10.0: cost}}))
+    page.press("Edit the whole matrix…").widget("button", "Edit the whole matrix…").click()
+    page.press("Use these costs")
+    if message:
+        assert message in page.text
+        assert page.widget("button", "Discard").disabled
+    else:
+        assert (page.draft.costs[0][-1], page.draft.costs[-1][0]) == (40, 10)
+
+
+def test_a_draft_that_no_longer_fits_the_model_can_be_discarded(page):
+    page.app.session_state["drafts"] = {"North": Draft(Strategy(routing=Layered()))}
+    assert "needs the hierarchical engine" in page.run().text
+    assert "The active strategy pays" in page.press("Discard the draft").text
 
 
 def test_a_relation_is_set_level_by_level(page):

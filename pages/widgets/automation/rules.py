@@ -62,15 +62,15 @@ def rule_controls(draft: Strategy, held_out: Forecast) -> None:
 
 def layer_sliders(rule: Layered) -> None:
     """The four controls of the hierarchical engine."""
-    with st.container(horizontal=True):
-        note = "How often its options (lowest, in between, highest) include the expert's choice: 1 − ε."
+
+    def coverage(layer: str, name: str, holding: str) -> None:
+        note = f"How often its {holding} the expert's decision: 1 − ε."
         share_slider(
-            "First layer: coverage",
-            rule.tier_coverage,
-            _sets(rule, "tier_coverage"),
-            (1, 99, 1),
-            help=note,
+            f"{layer} layer: coverage", getattr(rule, name), _sets(rule, name), (1, 99, 1), help=note
         )
+
+    with st.container(horizontal=True):
+        coverage("First", "tier_coverage", "options (lowest, in between, highest) include")
         slider(
             "Most options left open",
             round(3 * rule.tier_risk, 2),
@@ -79,15 +79,10 @@ def layer_sliders(rule: Layered) -> None:
             help="A claim with more goes to a person. This is three times the first layer's δ.",
         )
     with st.container(horizontal=True):
-        note = "How often its range of levels in between holds the expert's decision: 1 − ε."
-        share_slider(
-            "Second layer: coverage",
-            rule.partial_coverage,
-            _sets(rule, "partial_coverage"),
-            (1, 99, 1),
-            help=note,
+        coverage("Second", "partial_coverage", "range of levels in between holds")
+        note = (
+            "A claim with a wider one goes to a person. As a share of all levels in between: this layer's δ."
         )
-        note = "A claim with a wider one goes to a person. As a share of all levels in between: the second layer's δ."
         share_slider("Widest range", rule.partial_risk, _sets(rule, "partial_risk"), (0, 100, 0.5), help=note)
 
 

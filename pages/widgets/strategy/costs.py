@@ -1,6 +1,6 @@
 """The draft's costs: a preset, one slider, a slider for each cost, or the whole matrix."""
 
-from dataclasses import replace
+from dataclasses import asdict
 
 import pandas as pd
 import streamlit as st
@@ -19,7 +19,7 @@ from eddss_core.strategy.costs import (
 from eddss_core.strategy.describing import PRESETS
 from eddss_core.strategy.goal import LEAN_STEP, TILT_STEP
 from eddss_core.strategy.strategy import Strategy
-from pages.widgets.strategy.drafting import control, edit, share_slider, show_refusal, slider
+from pages.widgets.strategy.drafting import control, edit, refused, share_slider, show_refusal, slider
 
 _BLOCKS = {
     "no_as_partial": "Part paid, none due",
@@ -104,8 +104,8 @@ def _each_cost(costs: Costs, scale: Scale) -> None:
     labels, columns = _BLOCKS if isinstance(parts, Blocks) else _WEIGHTS, st.columns(2)
     for position, (name, label) in enumerate(labels.items()):
 
-        def changes(cost: float, name: str = name) -> dict[str, Costs]:
-            return {"costs": replace(parts, **{name: cost})}
+        def changes(cost: float, name: str = name) -> dict[str, dict[str, float]]:
+            return {"costs": {**asdict(parts), name: cost}}
 
         with columns[position % 2]:
             slider(label, round(getattr(parts, name), 1), changes, (0, 50, 0.5))
@@ -124,6 +124,8 @@ def _whole_matrix(costs: Costs, scale: Scale) -> None:
         disabled=["_index"],
         column_config=columns,
     )
-    if st.button("Use these costs", type="primary") and edit(lambda: {"costs": cells.to_numpy()}):
-        st.rerun()
+    if st.button("Use these costs", type="primary"):
+        edit(lambda: {"costs": cells.to_numpy()})
+        if not refused():
+            st.rerun()
     show_refusal()

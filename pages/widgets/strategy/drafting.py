@@ -40,7 +40,7 @@ def held_out(candidate: Candidate | None = None) -> Pair:
     return Pair(model.tuning, model.tuning, _tuning_ids(model, market, state.model_number))
 
 
-def adopt(propose: Callable[[], Strategy]) -> bool:
+def adopt(propose: Callable[[], Strategy]) -> None:
     """Make the proposed strategy the draft, if it is possible and fits the model. Else `show_refusal` says why."""
     try:
         strategy, claims = propose(), held_out().proposed
@@ -50,14 +50,17 @@ def adopt(propose: Callable[[], Strategy]) -> bool:
                 check_learnable(cost_matrix(strategy.costs, target.scale))
     except EddssError as error:
         st.session_state["refusal"] = str(error)
-        return False
-    session.set_draft(strategy)
-    return True
+    else:
+        session.set_draft(strategy)
 
 
-def edit(changes: Callable[[], dict[str, Any]]) -> bool:
+def edit(changes: Callable[[], dict[str, Any]]) -> None:
     """`adopt` the draft with some of its settings changed."""
-    return adopt(lambda: replace(session.draft().strategy, **changes()))
+    adopt(lambda: replace(session.draft().strategy, **changes()))
+
+
+def refused() -> bool:
+    return "refusal" in st.session_state
 
 
 def show_refusal() -> None:

@@ -12,7 +12,7 @@ from eddss_core.strategy.guardrails import Guardrail
 from eddss_core.strategy.strategy import Strategy
 from eddss_core.wording import count, number
 from pages.widgets import session
-from pages.widgets.strategy.drafting import edit
+from pages.widgets.strategy.drafting import edit, refused
 from pages.widgets.text import literal
 
 _EFFECTS = {
@@ -63,7 +63,8 @@ def _form(draft: Strategy, forecast: Forecast) -> None:
     with st.container(horizontal=True):
         complete = all(None not in condition.values() for condition in when)
         if st.button("Add guardrail", type="primary", disabled=not complete):
-            if edit(lambda: {"guardrails": tuple(dict.fromkeys([*draft.guardrails, Guardrail(**settings)]))}):
+            edit(lambda: {"guardrails": tuple(dict.fromkeys([*draft.guardrails, Guardrail(**settings)]))})
+            if not refused():
                 st.session_state["conditions"] = 1
             st.rerun()
         for label, step in (("And another condition", 1), ("One fewer", -1)):

@@ -14,12 +14,13 @@ from eddss_core.strategy.deciding import decide
 from eddss_core.strategy.outcomes import outcome
 from eddss_core.strategy.routing import Capacity, Threshold
 from eddss_core.strategy.savings import PER_CLAIMS, Review, point_at, with_savings
+from eddss_core.strategy.smoothing import ShapeName
 from eddss_core.strategy.strategy import Strategy
 from eddss_core.wording import count, money, number, percent
 from pages.widgets.workshop.stage import COLUMN, IN_LINK, desk_and_screen, project, show_figures
 
 _ROUND_RANKS = [0, 5, 10]
-_DIRECTIONS = {"Up": "generous", "Down": "cautious", "Both ways": "basic"}
+_DIRECTIONS: dict[str, ShapeName] = {"Up": "generous", "Down": "cautious", "Both ways": "basic"}
 _UNSMOOTHED = Strategy(costs="exact", routing=Threshold())
 
 
