@@ -13,7 +13,7 @@ from eddss_core.data.sample import SAMPLE_SCHEMA, sample_market
 
 Fold = tuple[np.ndarray, np.ndarray]
 
-_LOAN_LEAKS = "sub_grade|interest_rate|installment|loan_status|balance|paid_total|paid_principal|paid_interest|paid_late_fees"
+_LOAN_LEAKS = "sub_grade|interest_rate|installment|loan_status|balance|paid_.*"
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,3 +8,8 @@ Progress = Callable[[float, str], object]
 
 def silent(share: float, doing: str) -> None:
     """The `Progress` that reports to nobody."""
+
+
+def reporter(progress: Progress, doing: str, start: float, end: float) -> Callable[[float], object]:
+    """Takes the share done of one step, which spans `start` to `end` of the whole."""
+    return lambda done: progress(start + (end - start) * done, doing)

@@ -11,7 +11,6 @@ from typing import Any, Protocol
 import numpy as np
 
 from eddss_core.model.folds import Fold, out_of_fold
-from eddss_core.model.inputs import Inputs
 from eddss_core.model.trees import Trees
 
 _ROUNDS_IN_STEP, _PATIENCE, _LEAST_GAIN = 5, 3, 5e-4
@@ -52,21 +51,30 @@ class Boosted:
 
 
 class Boosting:
-    """Members that grow in step, so that all rows' out-of-fold loss says when to stop."""
+    """Members that grow in step, so that all rows' out-of-fold loss says when to stop.
+
+    Trees split the categories at `few` freely. The codes in `many`, with their sizes, get effects.
+    """
 
     def __init__(
-        self, inputs: np.ndarray, kinds: Inputs, folds: list[Fold], objective: Objective, seed: int
+        self,
+        inputs: np.ndarray,
+        few: list[int],
+        many: dict[int, int],
+        folds: list[Fold],
+        objective: Objective,
+        seed: int,
     ) -> None:
         import lightgbm
 
         self.folds, self.objective, self.seed = folds, objective, seed
         self.data: Any = lightgbm.Dataset(
-            inputs, categorical_feature=kinds.few, params=_ALWAYS | {"seed": seed}
+            inputs, categorical_feature=few, params=_ALWAYS | {"seed": seed}
         ).construct()
-        self.codes = {position: inputs[:, position].astype(int) for position in kinds.many}
+        self.codes = {position: inputs[:, position].astype(int) for position in many}
         shape = len(folds), objective.outputs
-        self.effects = {position: np.zeros((size, *shape)) for position, size in kinds.many.items()}
-        self.variances = {position: np.full(shape, 0.3) for position in kinds.many}
+        self.effects = {position: np.zeros((size, *shape)) for position, size in many.items()}
+        self.variances = {position: np.full(shape, 0.3) for position in many}
         self.trees: list[Trees] = []
         self.scores = [[np.zeros((len(rows), objective.outputs)) for rows in fold] for fold in folds]
         self.loss = objective.judge(self.out_of_fold)

@@ -45,3 +45,8 @@ class Inputs:
             if ranks is not None:
                 column[:] = ranks[np.where(np.isnan(column), -2, column).astype(int)]
         return inputs
+
+
+def widened(inputs: np.ndarray, *columns: np.ndarray) -> np.ndarray:
+    """`inputs` with further numbers on the right."""
+    return np.vstack([inputs.T, *columns]).T

@@ -23,10 +23,12 @@ class Link:
     slips: np.ndarray
     """(levels,): the chance of slipping to each level."""
 
-    def proba(self, scores: np.ndarray) -> np.ndarray:
-        """From shape (..., scores) to (..., levels)."""
-        by_score, by_edge = self.odds(scores)
-        return (1 - self.slips.sum()) * np.diff(1 / (1 + by_score[..., None] * by_edge)) + self.slips
+    def proba(self, scores: np.ndarray, slipping: np.ndarray | float = 0.0) -> np.ndarray:
+        """From shape (..., scores) to (..., levels). `slipping`, (..., 1), adds to the log-odds of a slip."""
+        (by_score, by_edge), factor = self.odds(scores), np.exp(slipping)
+        kept = 1 - self.slips.sum()
+        proba = kept * np.diff(1 / (1 + by_score[..., None] * by_edge)) + factor * self.slips
+        return proba / (kept + factor * self.slips.sum())
 
     def odds(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The odds of passing an edge are a factor for the scores, (...), times one for the edge, (levels + 1,)."""
@@ -53,6 +55,11 @@ class Likelihood:
         mass = (1 - link.slips.sum()) * link.weights[0] * self.mass * (upper - lower) / chance
         gradient, curvature = 1 - upper - lower, link.weights[0] * (upper - upper**2 + lower - lower**2)
         return np.bincount(self.claim, mass * gradient), np.bincount(self.claim, mass * curvature)
+
+    def slipped(self, link: Link, scores: np.ndarray) -> np.ndarray:
+        """The chance that each decision, in the order of `claim`, was a slip."""
+        lower, upper, chance = self._terms(link, scores)
+        return 1 - (1 - link.slips.sum()) * (upper - lower) / chance
 
     def fit(self, scores: np.ndarray, start: Link | None = None) -> Link:
         """The likeliest link; given a `start`, a few steps towards it."""

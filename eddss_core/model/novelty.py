@@ -22,12 +22,19 @@ class Novelty:
     """The standard deviation of ordinary claims' distances."""
     values: tuple[tuple[int, np.ndarray, float], ...]
     """For a category, or a number with few values: its position, its values, and the surprise at a new one."""
+    bounds: np.ndarray
+    """(2, features): the least and the most that a number can be."""
+    gaps: np.ndarray
+    """(features,): False for a number that no training claim lacked, so that lacking it is out of bounds."""
+    beyond: float
+    """The surprise at a number that is out of bounds."""
     usual: np.ndarray
     """The scores of held-out claims, rising."""
 
     def score(self, matrix: np.ndarray) -> np.ndarray:
         """(claims,): higher is stranger."""
-        score = self._distance(matrix) / self.unit
+        odd = (matrix < self.bounds[0]) | (matrix > self.bounds[1]) | (np.isnan(matrix) & ~self.gaps)
+        score = self._distance(matrix) / self.unit + self.beyond * odd.any(axis=1)
         for position, known, surprise in self.values:
             column = matrix[:, position]
             score += surprise * ~(np.isin(column, known) | (np.isnan(column) & np.isnan(known[-1])))
@@ -59,9 +66,20 @@ def learn_novelty(matrix: np.ndarray, sizes: np.ndarray, unseen: np.ndarray, see
         if sizes[position] or len(known) <= _FEW_VALUES:
             # Good and Turing's estimate: a new value is about as likely as the values seen only once.
             values.append((position, known, float(np.log((len(column) + 1) / ((counts == 1).sum() + 1)))))
-    novelty = Novelty(inputs, space, groups, 1.0, tuple(values), np.empty(0))
+    gaps, beyond = np.isnan(matrix).any(axis=0) | (sizes > 0), float(np.log(len(matrix) + 1))
+    novelty = Novelty(
+        inputs, space, groups, 1.0, tuple(values), _bounds(matrix, sizes), gaps, beyond, np.empty(0)
+    )
     novelty = replace(novelty, unit=max(float(novelty._distance(shuffled[-size:]).std()), 0.1))
     return replace(novelty, usual=np.sort(novelty.score(unseen)))
+
+
+def _bounds(matrix: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The range seen, widened by a quarter on each side to let prices drift, but not past zero."""
+    lowest, highest = np.fmin.reduce(matrix), np.fmax.reduce(matrix)
+    margin = (highest - lowest) / 4
+    lower = np.maximum(lowest - margin, np.where(lowest < 0, -np.inf, 0))
+    return np.where(sizes > 0, np.nan, [lower, highest + margin])
 
 
 def _points(matrix: np.ndarray, inputs: Inputs, space: Space) -> np.ndarray:

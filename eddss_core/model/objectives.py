@@ -7,7 +7,7 @@ import numpy as np
 from eddss_core.model.engine import Examples
 from eddss_core.model.folds import Fold
 from eddss_core.model.forecast import fold as folded
-from eddss_core.model.link import Likelihood
+from eddss_core.model.link import Likelihood, Link
 
 
 class Rating:
@@ -28,6 +28,31 @@ class Rating:
         if np.ptp(out_of_fold) > 1e-3:
             self.link = self.likelihood.fit(out_of_fold, self.link)
         return self.likelihood.loss(self.link, out_of_fold)
+
+
+class Slipping:
+    """A score that adds to the log-odds of a slip. It finds the pockets in which the rating does not hold."""
+
+    outputs = 1
+
+    def __init__(self, examples: Examples, folds: list[Fold], link: Link, scores: np.ndarray) -> None:
+        self.whole, self.usual = Likelihood(examples), link.slips.sum()
+        self.slipped, self.start_loss = self.whole.slipped(link, scores), self.whole.loss(link, scores)
+        parts = [(Likelihood(examples.take(learning)), scores[learning]) for learning, _ in folds]
+        self.parts = [(part, part.slipped(link, rating)) for part, rating in parts]
+
+    def slopes(self, fold: int, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        part, slipped = self.parts[fold]
+        factor = np.exp(scores.take(part.claim))
+        before, after = (factor * chance / (1 + (factor - 1) * chance) for chance in (self.usual, slipped))
+        gradient, curvature = (part.mass * slope for slope in (before - after, before * (1 - before)))
+        return np.bincount(part.claim, gradient)[:, None], np.bincount(part.claim, curvature)[:, None]
+
+    def judge(self, out_of_fold: np.ndarray) -> float:
+        rise = np.expm1(out_of_fold.take(self.whole.claim))
+        return self.start_loss + self.whole.mass @ (
+            np.log1p(rise * self.usual) - np.log1p(rise * self.slipped)
+        )
 
 
 class Departures:

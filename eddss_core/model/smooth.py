@@ -8,7 +8,7 @@ from eddss_core.model.engine import Examples
 from eddss_core.model.folds import Fold, out_of_fold
 from eddss_core.model.space import squared_distances
 
-_LANDMARKS, _MOST_ROWS = 250, 1500
+_LANDMARKS, _MOST_ROWS = 250, 1000
 _SHARPNESS, _PENALTIES = (0.05, 0.2, 0.8), (0.01, 0.06, 0.35, 2)
 _LINEAR_SHARE = 0.3
 

@@ -4,7 +4,6 @@ Each part is fitted on the same folds, and sees only the out-of-fold results of 
 """
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,24 +13,17 @@ from eddss_core.model.boosting import Boosted, Boosting
 from eddss_core.model.engine import Examples
 from eddss_core.model.folds import Fold, make_folds, out_of_fold
 from eddss_core.model.forest import Forest, learn_forest
-from eddss_core.model.inputs import Inputs
+from eddss_core.model.inputs import Inputs, widened
 from eddss_core.model.link import Likelihood, Link
-from eddss_core.model.objectives import Departures, Rating, departed, log_loss
+from eddss_core.model.objectives import Rating, log_loss
+from eddss_core.model.second_stage import SecondStage, learn_second_stage
 from eddss_core.model.smooth import Smooth, learn_smooth
 from eddss_core.model.space import Space
-from eddss_core.progress import Progress
+from eddss_core.progress import Progress, reporter
 
 _MOST_ERAS, _CLAIMS_AN_ERA = 8, 500
 _PHASES, _MOST_ROUNDS = [(2, 0.7), (4, 0.4), (12, 0.15)], 200
 """The leaves and learning rate of stage one's trees: rules that add up come first, and interactions last."""
-_COMMON_LEVEL = 0.03
-_DEPARTING = {
-    "num_leaves": 12,
-    "learning_rate": 0.2,
-    "lambda_l2": 20,
-    "feature_fraction": 0.7,
-    "max_delta_step": 3,
-}
 _TRIAL_TREES, _FOREST_TREES = 2, 24
 _ROWS_AT_ONCE = 8192
 
@@ -45,9 +37,7 @@ class TwoStage:
     rating: Boosted
     link: Link
     smooth: Smooth | None = None
-    departures: Boosted | None = None
-    departing: np.ndarray | None = None
-    """The levels that `departures` has scores for."""
+    second: SecondStage | None = None
     forest: Forest | None = None
     blend: Blend | None = None
 
@@ -61,16 +51,16 @@ class TwoStage:
         return self._rated(matrix, raters)[0]
 
     def _rated(self, matrix: np.ndarray, raters: slice = np.s_[:]) -> tuple[np.ndarray, np.ndarray]:
-        inputs = _with(self.inputs.of(matrix), np.zeros(len(matrix)))  # Every claim counts as the newest.
+        inputs = widened(self.inputs.of(matrix), np.zeros(len(matrix)))  # Every claim counts as the newest.
         scores = self.rating.predict(inputs)
         if self.smooth:
             scores = np.dstack([scores, self.smooth.predict(self.space.points(inputs))])
-        proba, score = self.link.proba(scores), (scores[raters] @ self.link.weights).mean(axis=0)
-        if self.departures and self.departing is not None:
-            proba = departed(proba, self.departing, self.departures.predict(_with(inputs, score)))
+        proba = (
+            self.second.proba(inputs, self.link, scores, raters) if self.second else self.link.proba(scores)
+        )
         if self.forest and self.blend:
             proba = self.blend.of(proba, self.forest.proba(self.space.standard(inputs)))
-        return proba, score
+        return proba, (scores @ self.link.weights).mean(axis=0)
 
 
 def learn_two_stage(examples: Examples, progress: Progress) -> tuple[TwoStage, np.ndarray]:
@@ -90,7 +80,7 @@ def _learn(
     examples: Examples, folds: list[Fold], rng: np.random.Generator, progress: Progress
 ) -> tuple[TwoStage, np.ndarray]:
     kinds = Inputs.learn(examples.matrix, examples.sizes)
-    inputs, likelihood = _with(kinds.of(examples.matrix), _eras(examples)), Likelihood(examples)
+    inputs, likelihood = widened(kinds.of(examples.matrix), _eras(examples)), Likelihood(examples)
 
     rating = _boost_rating(inputs, kinds, examples, folds, progress)
     scores = rating.out_of_fold
@@ -104,17 +94,9 @@ def _learn(
     link = likelihood.fit(both)
     if _earns_its_place(likelihood.loss(link, both), likelihood.loss(model.link, scores)):
         model, scores = replace(model, smooth=smooth, link=link), both
-    proba = model.link.proba(scores)
 
-    shares = np.average(examples.labels, axis=0, weights=examples.weights)
-    levels = np.flatnonzero(shares >= min(_COMMON_LEVEL, shares.max()))
-    objective = Departures(examples, folds, proba, levels)
-    departures = Boosting(_with(inputs, scores @ model.link.weights), kinds, folds, objective, examples.seed)
-    departures.grow(
-        60, partial(_report, progress, "learning where experts round or split", 0.6, 0.3), **_DEPARTING
-    )
-    model = replace(model, departures=departures.result, departing=levels)
-    proba = departed(proba, levels, departures.out_of_fold)
+    second, proba = learn_second_stage(inputs, kinds, examples, folds, model.link, scores, progress)
+    model = replace(model, second=second)
 
     progress(0.9, "looking for claims that nearly repeat")
     for trees in (_TRIAL_TREES, _FOREST_TREES):
@@ -129,7 +111,7 @@ def _learn(
 def _boost_rating(
     inputs: np.ndarray, kinds: Inputs, examples: Examples, folds: list[Fold], progress: Progress
 ) -> Boosting:
-    boosting = Boosting(inputs, kinds, folds, Rating(examples, folds), examples.seed)
+    boosting = Boosting(inputs, kinds.few, kinds.many, folds, Rating(examples, folds), examples.seed)
     settings: dict[str, Any] = {
         "min_data_in_leaf": int(np.clip(len(examples) / 100, 5, 40)),
         "lambda_l2": 3,
@@ -138,7 +120,7 @@ def _boost_rating(
     if examples.directions.any():
         settings["monotone_constraints"] = [*examples.directions.tolist(), 0]
     for phase, (leaves, rate) in enumerate(_PHASES):
-        report = partial(_report, progress, "learning how experts rate claims", 0.18 * phase, 0.18)
+        report = reporter(progress, "learning how experts rate claims", 0.18 * phase, 0.18 * (phase + 1))
         boosting.grow(_MOST_ROUNDS, report, num_leaves=leaves, learning_rate=rate, **settings)
     return boosting
 
@@ -154,11 +136,3 @@ def _eras(examples: Examples) -> np.ndarray:
 def _earns_its_place(loss: float, without: float) -> bool:
     """A part slows every prediction, so it must save 0.4 % of the loss. Few claims leave it the benefit of doubt."""
     return loss < 0.996 * without + 10
-
-
-def _with(inputs: np.ndarray, column: np.ndarray) -> np.ndarray:
-    return np.vstack([inputs.T, column]).T
-
-
-def _report(progress: Progress, doing: str, start: float, span: float, done: float) -> None:
-    progress(start + span * done, doing)

@@ -53,6 +53,11 @@ def test_claims_of_a_new_kind_are_novel_and_about_one_in_a_hundred_others(model,
     assert novel[~fresh.new_kind].mean() < 0.025
 
 
+@pytest.mark.parametrize("mileage", [-5, 5e6, 1e300, np.nan])
+def test_a_number_unlike_any_seen_makes_a_claim_novel(model, claims, mileage):
+    assert model.predict(claims[-20:].assign(odometer_km=mileage)).novelty.min() >= 0.99
+
+
 def test_a_missing_column_is_named(model, claims):
     with pytest.raises(EddssError, match="odometer_km"):
         model.predict(claims.drop(columns="odometer_km"))

@@ -5,7 +5,7 @@ import pytest
 
 from eddss_core.model.forecast import fold
 from eddss_core.model.link import Likelihood, Link
-from eddss_core.model.objectives import Departures, departed, log_loss
+from eddss_core.model.objectives import Departures, Slipping, departed, log_loss
 from tests.model.examples import examples_of
 
 ROWS = 30
@@ -45,6 +45,19 @@ def test_the_departures_loss_and_gradient_are_those_of_their_folded_probabilitie
 
     assert objective.judge(scores) == pytest.approx(loss(scores), rel=1e-5)
     np.testing.assert_allclose(objective.slopes(0, scores)[0], differences(loss, scores), atol=1e-5)
+
+
+def test_the_slipping_loss_and_gradient_are_those_of_its_probabilities(soft):
+    rng = np.random.default_rng(1)
+    link = Link(np.array([1.5]), np.array([-1, 0, 0.5, 2]), np.full(5, 0.01))
+    rating, scores = rng.normal(size=(2, ROWS, 1))
+    objective = Slipping(soft, EVERYONE, link, rating)
+
+    def loss(at):
+        return log_loss(link.proba(rating, at), soft)
+
+    assert objective.judge(scores) == pytest.approx(loss(scores))
+    np.testing.assert_allclose(objective.slopes(0, scores)[0], differences(loss, scores), atol=1e-6)
 
 
 def test_the_link_recovers_the_one_that_drew_the_decisions_even_when_many_are_capped():
