@@ -21,7 +21,7 @@ from eddss_core.store.submissions import standings
 from eddss_core.store.verifying import verify
 
 CLIENTS = 20
-_DEADLINE_SECONDS = 1200
+_DEADLINE_SECONDS = 900
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,11 @@ def load_with_a_kill(
     """Submit each claim on its own, and every tenth twice at once. An acknowledged one is never sent again."""
     sendings = [claim for position, claim in enumerate(claims) for _ in range(1 if position % 10 else 2)]
     before, ports, halfway = state(market), [free_port() for _ in range(servers)], threading.Event()
+    ended = threading.Event()
     interrupted: set[int] = set()
 
     def send(position: int) -> str:
-        while time.monotonic() < start + _DEADLINE_SECONDS:
+        while not ended.is_set() and time.monotonic() < start + _DEADLINE_SECONDS:
             try:
                 answer = http.post(
                     f"http://127.0.0.1:{ports[position % servers]}/claims", json=sendings[position]
@@ -73,6 +74,7 @@ def load_with_a_kill(
         victim, *_ = [stack.enter_context(service(location, port)) for port in ports]
         http = stack.enter_context(httpx.Client(headers=bearer(token), timeout=120, trust_env=False))
         clients, start = stack.enter_context(ThreadPoolExecutor(CLIENTS)), time.monotonic()
+        stack.callback(ended.set)  # If the restart fails, the clients give up at once.
         answers = clients.map(send, range(len(sendings)))
         halfway.wait(_DEADLINE_SECONDS)
         victim.process.kill()

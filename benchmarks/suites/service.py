@@ -23,7 +23,7 @@ REPEATS, SUBMISSIONS = 60, 5000
 
 def run(data: Path) -> Iterator[Row]:
     claims = sample_claims(0, SUBMISSIONS + 2 * REPEATS, FRESH_SEED + 1)
-    claims["claim_no"] = "New " + claims["claim_no"]
+    claims["claim_no"] = "N" + claims["claim_no"]
     with tempfile.TemporaryDirectory() as folder:
         market = found_market(Path(folder), SIZES[1])
         token = issue_token(market, "Benchmark")
@@ -51,7 +51,7 @@ def _one_by_one(market: Market, url: str, token: str, claims: pd.DataFrame) -> I
         "`predict` and `prescribe`, storing nothing": predicted,
     }.items():
         yield Row(
-            f"One new claim over HTTP, against {call} in Python",
+            f"One new claim over HTTP, against Python's {call}",
             f"{1000 * sent:.1f} ms against {1000 * taken:.1f} ms; an empty request takes {1000 * empty:.1f} ms",
             "≤ 2× Python + empty",
             sent <= 2 * taken + empty,

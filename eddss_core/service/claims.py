@@ -1,5 +1,6 @@
 """What a submitted claim must look like. JSON has numbers and ISO dates, so no notation is guessed."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
@@ -122,10 +123,15 @@ def _cells(values: list[Any], name: str, layout: Layout) -> Any:
     """Typed as `conform` wants them, which saves it the work of reading each as from a file."""
     blank = all(value is None for value in values)
     match layout.kinds.get(name) if blank or name not in layout.schema.outcomes else None:
-        case "category" if blank or name in layout.categories:
+        case "category" if name in layout.categories or all(map(_is_tidy, values)):
             return pd.array([None if value is None else as_text(value) for value in values], "str")
         case "number":
             return np.array(values, float)
         case "date":
             return np.array(values, "M8[us]")
     return pd.Series(values, dtype=object)
+
+
+def _is_tidy(value: Any) -> bool:
+    """Whether reading a cell that is no feature, such as the id, could not change its spelling."""
+    return value is None or bool(re.fullmatch(r"[A-Za-z_-]*\d[\w-]*", str(value), re.ASCII))

@@ -112,7 +112,8 @@ def receive(table: pd.DataFrame, model: "Model", strategy: Strategy, first_layou
         }
     scores: Scores = {}
     for some in batches(np.flatnonzero(waiting).tolist(), 20_000):
-        scores |= score([ids[position] for position in some], model.predict(table.iloc[some]), strategy)
+        forecast = model.predict(table if len(some) == len(table) else table.iloc[some])
+        scores |= score([ids[position] for position in some], forecast, strategy)
     return Arrivals(fields, rows, scores)
 
 

@@ -81,8 +81,9 @@ def test_deciding_first_hides_the_prescription_until_a_decision_is_entered(open_
     assert (case.first.levels["parts_granted"], case.decision.levels["parts_granted"]) == (0, 100)
 
 
-def test_a_polarised_claim_says_so_and_has_no_one_key_accept(open_page, market):
-    app = open_page(claim=queue(market, Query(polarised=True))["id"][0])
+def test_a_polarised_claim_says_so_and_has_no_one_key_accept(open_page, granted, monkeypatch):
+    monkeypatch.setattr("eddss_core.explanation.capturing.polarised", lambda proba: [True])
+    app = open_page(claim=granted)
     assert "Experts split" in text(app)
     assert "Accept" not in labels(app)
 
