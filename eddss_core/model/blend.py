@@ -23,15 +23,19 @@ class Blend:
 
 
 def learn_blend(first: np.ndarray, second: np.ndarray, examples: Examples) -> Blend:
-    """The likeliest blend of out-of-fold forecasts. With few examples it stays near an even, mildly sharp one."""
+    """The likeliest blend of out-of-fold forecasts.
+
+    With few examples it stays near an even one, which is the sharper the more the two differ.
+    """
     from scipy.optimize import minimize
 
     rows = np.s_[:: -(-len(examples) // _MOST_ROWS)]
     first, second, examples = first[rows], second[rows], examples.take(rows)
+    apart = np.abs(first - second).sum(axis=1).mean() / 2
 
     def loss(point: np.ndarray) -> float:
         share, power = point
-        prior = 30 * (power - 1.2) ** 2 - 4 * np.log(share * (1 - share))
+        prior = 30 * (power - 1 - apart) ** 2 - 4 * np.log(share * (1 - share))
         return prior + log_loss(Blend(share, power).of(first, second), examples)
 
     best = minimize(loss, [0.3, 1.1], bounds=[(0.01, 0.95), (0.7, 1.6)], options={"ftol": 1e-4})
