@@ -60,13 +60,14 @@ def groups(trial: Trial, column: str, by: str) -> Section:
         title += f" ({scale.unit} from {scale.labels[0]})" * scale.is_text
         show = partial(on_scale, scale=scale)
     panels = {granted: title, "gap": f"Model minus experts ({scale.unit})", **_SHARES}
+    stacked = partial(with_interval, table, gap="\n")
     shown = {
         "Group": table.index,
         "Claims": [number(claims) for claims in table["claims"]],
-        title: with_interval(table, granted, show),
+        title: stacked(granted, show),
         "By the experts": [show(mean) for mean in table[experts]],
-        panels["gap"]: with_interval(table, "gap", partial(on_scale, scale=scale, signed=True)),
-    } | {words: with_interval(table, share) for share, words in _SHARES.items()}
+        panels["gap"]: stacked("gap", partial(on_scale, scale=scale, signed=True)),
+    } | {words: stacked(share) for share, words in _SHARES.items()}
     findings = _findings(figures, grouped, scale) or [
         "No group is served worse than the others by more than chance explains."
     ]

@@ -61,11 +61,13 @@ def is_done(work: Callable[..., Any], owner: object, *settings: object) -> bool:
     return (unwrap(work), *settings) in _results(owner)
 
 
-def with_interval(table: pd.DataFrame, column: str, show: Callable[[float], str] = percent) -> list[str]:
-    """Each row's figure with its interval, such as "88 % (85 % to 91 %)"."""
+def with_interval(
+    table: pd.DataFrame, column: str, show: Callable[[float], str] = percent, gap: str = " "
+) -> list[str]:
+    """Each row's figure, the `gap`, and its interval, such as "88 % (85 % to 91 %)"."""
     rows = table[[column, f"{column}_low", f"{column}_high"]].to_numpy(dtype=float)
     return [
-        show(mid) if np.isnan(low) else f"{show(mid)} ({show(low)} to {show(high)})"
+        show(mid) if np.isnan(low) else f"{show(mid)}{gap}({show(low)} to {show(high)})"
         for mid, low, high in rows
     ]
 

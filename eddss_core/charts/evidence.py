@@ -69,11 +69,11 @@ def interval_chart(
             "domain": [place / len(panels) + 0.02, (place + 1) / len(panels) - 0.02],
             "anchor": "y",
             "title": {
-                "text": "<br>".join(map(literal, wrap(title, 75 // len(panels) + 4))),
+                "text": "<br>".join(map(literal, wrap(title, 60 // len(panels)))),
                 "font": {"size": 12},
             },
             "tickformat": "~%" if column in shares else "",
-            "nticks": 4 if len(panels) > 1 else 8,
+            "nticks": 3 if len(panels) > 3 else 5,
             "tickangle": 0,
             "zeroline": False,
             "automargin": True,

@@ -93,7 +93,8 @@ def cohorts(figures: pd.DataFrame, by: pd.Categorical) -> pd.DataFrame:
         low, high = (
             share_interval(mean, claims) if name in SHARES else mean_interval(mean, errors[name], claims)
         )
-        low = low.clip(lower=0) if figures[name].min() >= 0 and name != "gap" else low
+        if name not in SHARES:  # Student's interval for a few claims reaches far beyond anything seen.
+            low, high = (end.clip(figures[name].min(), figures[name].max()) for end in (low, high))
         table |= {f"{name}": mean, f"{name}_low": low, f"{name}_high": high}
     return pd.DataFrame(table).set_axis(claims.index.astype(str))
 

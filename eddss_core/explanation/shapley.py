@@ -12,7 +12,7 @@ from eddss_core.data.features import feature_table
 from eddss_core.data.layout import conform
 from eddss_core.errors import EddssError
 from eddss_core.explanation.steadying import luck
-from eddss_core.explanation.walk import EXACT_FEATURES, Walk, plan_walk, usual_orders
+from eddss_core.explanation.walk import Walk, plan_walk, usual_orders
 from eddss_core.model.forecast import TargetForecast
 from eddss_core.model.model import Model
 from eddss_core.model.remembering import remembered
@@ -105,7 +105,8 @@ def attribute(
         on_the_way = _along(walk, model, fields, row, tests)
         worth = output(forecast, on_the_way, of, strategy)
         base, values[row] = worth[walk.stops[:, 0]].mean(), walk.steps(worth).mean(axis=0)
-        if len(claim) > EXACT_FEATURES and forecast.score is not None and not is_hierarchical(model.tuning):
+        # Mirrored paths have no more luck than the sketch has bias, so only single ones are steadied.
+        if len(walk.orders) == len(model.background) and forecast.score is not None:
             switches = [test.holds(on_the_way) for test in tests if of == "prescription"]
             values[row] -= luck(walk, worth, forecast.score, forecast.cap, *switches)
         progress((row + 1) / len(fields), "Explaining claims")
@@ -159,7 +160,7 @@ def _walked(alive: weakref.ref[Model], target: str, encoded: bytes) -> tuple[Wal
     model, claim = alive(), np.frombuffer(encoded)
     assert model is not None
     others = background(model)[1]
-    # The hierarchical engine's score says little about its second layer, so it gets more paths and no sketch.
+    # The hierarchical engine's score says little about its second layer, so it cannot steady a walk.
     walk = plan_walk(claim, others, usual_orders(*others.shape, mirrored=is_hierarchical(model.tuning)))
     forecast = model.estimate(target, walk.rows(claim, others))
     return walk, replace(forecast, members=forecast.proba[None], amount=forecast.amount.copy())

@@ -50,7 +50,7 @@ def luck(walk: Walk, worth: np.ndarray, score: np.ndarray, *switches: np.ndarray
 
 @cache
 def _many_orders(paths: int, features: int) -> tuple[np.ndarray, np.ndarray]:
-    """Orders, in columns, that take the walk's paths in turn, and the position of each of their steps in `Walk.steps`."""
+    """Orders, in columns, that take the walk's paths in turn, and where their steps stand in `Walk.steps`."""
     orders = mirrored_orders(paths * max(_PATHS // (2 * paths), 1), features, seed=1)
     by_step = np.ascontiguousarray(orders.T)
     return by_step, by_step + np.arange(len(orders)) % paths * features

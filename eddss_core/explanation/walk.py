@@ -5,6 +5,7 @@ orders can be walked on the model, so each is balanced by its reverse (Mitchell 
 """
 
 import itertools
+import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,8 +14,10 @@ import pandas as pd
 
 EXACT_FEATURES = 5
 """Up to this many features, every order is walked."""
-_STEPS = 3000
-"""About how many steps a walk may take. Every background claim gets a path, however many that makes."""
+_MIRRORED_FEATURES = 20
+"""Up to this many, each background claim is walked in both directions. With more, it gets a single path."""
+_STEPS = 5000
+"""The fewest steps that mirrored paths take together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +69,12 @@ def plan_walk(claim: np.ndarray, background: np.ndarray, orders: np.ndarray) -> 
 def usual_orders(count: int, features: int, mirrored: bool = False) -> np.ndarray:
     """The orders for `count` background claims, the same for every claim, so that explanations repeat.
 
-    Many features leave one path for each, unless it must be `mirrored`. Then neighbours share an order and its reverse.
+    Where each has a single path, which `mirrored` rules out, neighbours share an order and its reverse.
     """
     if features <= EXACT_FEATURES:
         return np.repeat(list(itertools.permutations(range(features))), count, axis=0)
-    if rounds := max(int(_STEPS / (2 * count * features) + 0.25), mirrored):
+    if mirrored or features <= _MIRRORED_FEATURES:
+        rounds = math.ceil(_STEPS / (2 * count * features))
         return mirrored_orders(rounds * count, features, seed=0)
     pairs = np.split(mirrored_orders((count + 1) // 2, features, seed=0), 2)
     return np.stack(pairs, axis=1).reshape(-1, features)[:count]

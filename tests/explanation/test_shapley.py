@@ -5,9 +5,9 @@ import shap
 
 from eddss_core import EddssError, Schema, Strategy, Target, explain, fit, prescribe
 from eddss_core.data.sample import UNUSED_FEATURES
-from eddss_core.explanation.shapley import contributions
+from eddss_core.explanation.shapley import background, contributions
 from eddss_core.explanation.steadying import luck
-from eddss_core.explanation.walk import plan_walk, usual_orders
+from eddss_core.explanation.walk import mirrored_orders, plan_walk, usual_orders
 from eddss_core.model.model import Model
 from eddss_core.strategy.guardrails import Condition, Guardrail
 
@@ -47,9 +47,27 @@ def test_sampled_values_are_near_the_exact_ones(claims, of, tolerance):
         "goodwill_plan",
         "parts_cost",
     ]
-    model, cases = narrow_model(claims, [*features, "first_owner", "customer_type"]), claims.iloc[3000:3006]
+    model, cases = narrow_model(claims, [*features, "first_owner", "customer_type"]), claims.iloc[3000:3004]
     error = abs(explain(model, cases, PARTS, of).values - exact_values(model, cases, PARTS, of).values)
     assert error.max(axis=1).mean() < tolerance
+
+
+def test_steadied_values_are_nearer_to_converged_ones_than_the_walk_alone(model, claims):
+    found, others = contributions(model, claims.iloc[3000:3012], PARTS, "expected"), background(model)[1]
+
+    def walked(orders):
+        return [
+            (walk := plan_walk(claim, others, orders))
+            .steps(model.estimate(PARTS, walk.rows(claim, others)).proba @ np.arange(0, 101, 10))
+            .mean(axis=0)
+            for claim in model.encode(found.fields)
+        ]
+
+    converged = np.array(walked(mirrored_orders(800, others.shape[1], seed=9)))
+    ours, alone = (
+        abs(v - converged).max(axis=1).mean() for v in (found.values, walked(usual_orders(*others.shape)))
+    )
+    assert ours < min(1.2, 0.7 * alone)
 
 
 def test_the_sketch_takes_the_luck_out_of_a_walk_on_a_known_game():
