@@ -60,8 +60,9 @@ def _findings(ratios: pd.DataFrame, tests: dict[str, RankTest], distance: RankTe
     )
     pairs = [(one, other) for one in DISPERSION for other in NOMINAL]
     for title, test, published in [
+        ("all three losses", rank_test(ratios), "significantly ahead"),
         ("errors", tests["errors"], "no significant difference"),
-        ("MAE and MSE", distance, "dispersion significantly ahead"),
+        ("MAE and MSE", distance, "ahead, and the others not competitive"),
     ]:
         ahead = [pair for pair in pairs if test.ranks[pair[0]] < test.ranks[pair[1]]]
         significant = [pair for pair in pairs if test.differ(*pair)]
