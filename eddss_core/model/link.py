@@ -7,6 +7,8 @@ import numpy as np
 from eddss_core.model.engine import Examples
 
 _EVEN_BLEND = 3.0
+_LEAST_SPREAD = 0.05
+"""Scores come in log-odds or steps. One that hardly varies is noise, which no weight should blow up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +69,11 @@ class Likelihood:
 
         shares = np.bincount(self.rank, self.mass, self.levels) + 0.5
         shares /= shares.sum()
-        below, kinds, spread = shares.cumsum()[:-1], scores.shape[1], scores.std(axis=0) + 1e-6
+        below, kinds, spread = (
+            shares.cumsum()[:-1],
+            scores.shape[1],
+            np.hypot(scores.std(axis=0), _LEAST_SPREAD),
+        )
         first = start or Link(1 / kinds / spread, np.log(below / (1 - below)), 0.01 * shares)
         standard = scores / spread
 

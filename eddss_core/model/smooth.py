@@ -43,6 +43,7 @@ def learn_smooth(
     # Each member learns from the other members' parts, so sums over each part are all that is needed.
     parts = [rng.permutation(checking)[:_MOST_ROWS] for _, checking in folds]
     roots, ranks = np.sqrt(examples.weights), examples.labels @ np.arange(len(examples.scale))
+    ranks -= ranks.mean()
     tried = []
     for sharpness in _SHARPNESS:
         smooth = Smooth(landmarks, sharpness / variance, np.empty(0))
