@@ -52,6 +52,7 @@ def test_sampled_values_are_near_the_exact_ones(claims, of, tolerance):
     assert error.max(axis=1).mean() < tolerance
 
 
+@pytest.mark.long
 def test_steadied_values_are_nearer_to_converged_ones_than_the_walk_alone(model, claims):
     found, others = contributions(model, claims.iloc[3000:3012], PARTS, "expected"), background(model)[1]
 
