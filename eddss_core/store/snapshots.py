@@ -12,7 +12,7 @@ from sqlalchemy import Connection, select
 
 from eddss_core.explanation.snapshot import Snapshot
 from eddss_core.plain import from_plain
-from eddss_core.store.market import Market, current_state, reading, writing
+from eddss_core.store.market import Forbidden, Market, current_state, reading, writing
 from eddss_core.store.models import get_model
 from eddss_core.store.records import as_table
 from eddss_core.store.scoring import catch_up
@@ -71,6 +71,8 @@ def prepare_later(market: Market, ids: Sequence[str]) -> Future[None]:
         time.sleep(_HEAD_START_SECONDS)
         try:
             prepare(market, ids)
+        except Forbidden:
+            return  # The user has lost their role since, so there is nobody to prepare for.
         except Exception:
             logging.getLogger(__name__).exception("Claims could not be explained ahead of time")
 

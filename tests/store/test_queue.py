@@ -10,6 +10,7 @@ from eddss_core.store.loading import load_claims
 from eddss_core.store.market import User, state
 from eddss_core.store.models import get_model
 from eddss_core.store.queue import ORDERS, Query
+from eddss_core.store.snapshots import prepare_later
 from eddss_core.store.submissions import standings
 from eddss_core.strategy.doubt import decomposed
 
@@ -95,3 +96,9 @@ def test_looking_ahead_explains_the_next_claims(market, later):
     with market.workspace.reading() as db:
         explained = db.scalars(func.distinct(tables.snapshots.c.claim).select()).all()
     assert set(explained) & set(later["claim_no"]) == set(ids(market)[: cases.AHEAD + 1])
+
+
+def test_looking_ahead_ends_quietly_for_someone_who_has_lost_their_role(market, case, caplog):
+    former = replace(market, user=User("eve@example.com", signed_in=True))
+    prepare_later(former, [case.id]).result()
+    assert caplog.records == []
