@@ -78,7 +78,9 @@ def interval_chart(
             "zeroline": False,
             "automargin": True,
         }
-    return figure(*traces, **axes, **named_rows(table.index))
+    rows = named_rows(table.index)
+    rows["height"] += 10 * len(panels)  # The more panels, the more lines their titles take.
+    return figure(*traces, **axes, **rows)
 
 
 def calibration_chart(bins: pd.DataFrame) -> go.Figure:
