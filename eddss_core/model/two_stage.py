@@ -24,7 +24,7 @@ from eddss_core.progress import Progress, reporter
 _MOST_ERAS, _CLAIMS_AN_ERA = 8, 500
 _PHASES, _MOST_ROUNDS = [(2, 0.7), (4, 0.4), (12, 0.15)], 200
 """The leaves and learning rate of stage one's trees: rules that add up come first, and interactions last."""
-_TRIAL_TREES, _FOREST_TREES = 2, 24
+_TRIAL_TREES, _FOREST_TREES, _LEAST_SHARE = 2, 24, 0.07
 _ROWS_AT_ONCE = 8192
 
 
@@ -55,9 +55,7 @@ class TwoStage:
         scores = self.rating.predict(inputs)
         if self.smooth:
             scores = np.dstack([scores, self.smooth.predict(self.space.points(inputs))])
-        proba = (
-            self.second.proba(inputs, self.link, scores, raters) if self.second else self.link.proba(scores)
-        )
+        proba = self.second.proba(inputs, scores, raters) if self.second else self.link.proba(scores)
         if self.forest and self.blend:
             proba = self.blend.of(proba, self.forest.proba(self.space.standard(inputs)))
         return proba, (scores @ self.link.weights).mean(axis=0)
@@ -103,7 +101,8 @@ def _learn(
         forest, remembered = learn_forest(model.space.standard(inputs), examples, folds, trees, rng)
         blend = learn_blend(proba, remembered, examples)
         blended = blend.of(proba, remembered)
-        if not _earns_its_place(log_loss(blended, examples), log_loss(proba, examples)):
+        faint = trees == _FOREST_TREES and blend.share < _LEAST_SHARE
+        if faint or not _earns_its_place(log_loss(blended, examples), log_loss(proba, examples)):
             return model, proba
     return replace(model, forest=forest, blend=blend), blended
 

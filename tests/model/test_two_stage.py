@@ -25,7 +25,7 @@ def test_a_polarised_pocket_gets_two_peaks(rng):
     ranks = np.where(table[:, 1] > 0.8, 4 * rng.integers(2, size=3000), (5 * table[:, 0]).astype(int))
     calm, split = forecast(examples_of(table, ranks, 5), [[0.5, 0.3], [0.5, 0.9]])
     assert calm[2] > 0.9
-    assert min(split[0], split[4]) > 0.35
+    assert min(split[0], split[4]) > 0.4
     assert split[1:4].sum() < 0.15
 
 
