@@ -9,7 +9,7 @@ from eddss_core import wording
 from eddss_core.data.layout import Layout
 from eddss_core.data.spelling import as_text
 
-_EPOCH = pd.Timestamp("2000-01-01")
+EPOCH = pd.Timestamp("2000-01-01")
 _DAY = pd.Timedelta(days=1)
 
 
@@ -21,7 +21,7 @@ def feature_table(claims: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     table = claims[list(layout.features)]
     for column in layout.date_features:
         day = claims[column].dt.normalize()
-        span = claims[layout.schema.date].dt.normalize() - day if layout.schema.date else day - _EPOCH
+        span = claims[layout.schema.date].dt.normalize() - day if layout.schema.date else day - EPOCH
         table[column] = span / _DAY
     return table
 
@@ -31,9 +31,9 @@ def claims_from(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     claims = table.copy()
     for column in layout.date_features:
         days = pd.to_timedelta(table[column].round(), unit="D")
-        claims[column] = _EPOCH - days if layout.schema.date else _EPOCH + days
+        claims[column] = EPOCH - days if layout.schema.date else EPOCH + days
     if layout.date_features and layout.schema.date:
-        claims[layout.schema.date] = _EPOCH
+        claims[layout.schema.date] = EPOCH
     return claims
 
 
@@ -77,7 +77,7 @@ def describe(layout: Layout, column: str, value: Any) -> str:
     if layout.kinds[column] == "date":
         days = round(value)
         if not schema.date:
-            return as_text(_EPOCH + days * _DAY)
+            return as_text(EPOCH + days * _DAY)
         return (
             f"{wording.count(abs(days), 'day')} {'earlier' if days > 0 else 'later'}" if days else "same day"
         )

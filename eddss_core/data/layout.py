@@ -63,6 +63,15 @@ class Layout:
         return {column: _by_key(values) for column, values in self.categories.items()}
 
 
+def as_table(claims: object) -> pd.DataFrame:
+    """`claims`, or an error that says how to make a table of them."""
+    if not isinstance(claims, pd.DataFrame):
+        raise EddssError(
+            "the claims must be a DataFrame: read a file with `read_table`, and take one claim as `claims.iloc[[0]]`"
+        )
+    return claims
+
+
 def learn_layout(claims: pd.DataFrame, schema: Schema) -> Layout:
     """The layout of `claims`, without the columns that the checks leave out. Raises what blocks a fit."""
     layout = survey(claims, schema)
@@ -74,7 +83,7 @@ def learn_layout(claims: pd.DataFrame, schema: Schema) -> Layout:
 
 def survey(claims: pd.DataFrame, schema: Schema) -> Layout:
     """The layout of `claims` with all its findings, even those that block a fit."""
-    check_size(*claims.shape)
+    check_size(*as_table(claims).shape)
     source = Source.of(claims)
     claims = _renamed(claims, schema.mentioned)
     schema.check(list(claims.columns))
@@ -85,7 +94,8 @@ def survey(claims: pd.DataFrame, schema: Schema) -> Layout:
         if name not in schema.ignore or name in schema.reserved or name in schema.inputs
     }
     table = _typed(claims[list(kinds)], kinds, source.notation)
-    schema = replace(schema, targets=[with_levels(table, target) for target in schema.targets])
+    ordered = {name: cells for name, cells in claims.items() if getattr(cells.dtype, "ordered", False)}
+    schema = replace(schema, targets=[with_levels(_with(table, ordered), each) for each in schema.targets])
     table = _with(table, _opened(table, schema))
     requests = [target.requested for target in schema.targets]
     candidates = [
@@ -98,7 +108,17 @@ def survey(claims: pd.DataFrame, schema: Schema) -> Layout:
     features = tuple(name for name in candidates if name not in left_out)
     kinds = {name: kind for name, kind in kinds.items() if name not in left_out or name in schema.inputs}
     read = [finding for finding in source.findings if finding.column is None or finding.column in kinds]
+    # One schema may serve files with more or fewer columns, but a slip in a name must not pass unseen.
+    read += [
+        Finding("reading", f"`{setting}` names it, but there is no such column", name)
+        for setting in ("ignore", "keep")
+        for name in getattr(schema, setting)
+        if name not in claims
+    ]
     categories = {name: _distinct(table[name]) for name in features if kinds[name] == "category"}
+    # A date feature becomes a number of days, so whoever has only the schema must be told that it is a date.
+    dates = {name: kinds[name] for name in features if kinds[name] == "date"}
+    schema = replace(schema, kinds={**schema.kinds, **dates})
     return Layout(schema, features, kinds, left_out, categories, source.notation, (*read, *findings))
 
 
@@ -108,7 +128,9 @@ def conform(claims: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     A missing feature is an error. Other missing columns come back blank, so claims without targets are open.
     """
     columns = list(layout.kinds)
-    table = claims if list(claims.columns) == columns else _used(match_headers(claims, layout), layout)
+    table = (
+        claims if list(as_table(claims).columns) == columns else _used(match_headers(claims, layout), layout)
+    )
     table = _typed(table, layout.kinds, layout.notation)
     changed = {
         name: pd.Series(None, table.index, _DTYPES[kind])

@@ -1,18 +1,23 @@
 """Guardrails: fixed rules on a claim's own fields. They are data, and never evaluated as code."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, FiniteFloat
 
+from eddss_core.data.features import EPOCH
 from eddss_core.data.scale import Level
 from eddss_core.data.schema import Schema, Target
 from eddss_core.data.spelling import value_key
 from eddss_core.errors import EddssError
 from eddss_core.strategy.setting import Setting
+
+_MOST_DAYS = 700_000
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class Condition(Setting):
         return self.above is not None or self.below is not None
 
     def holds(self, fields: pd.DataFrame, *, if_blank: bool = False) -> np.ndarray:
-        """Whether each claim passes the test. A comparison with a blank gives `if_blank`."""
+        """Whether each claim passes the test. A blank gives `if_blank`, unless the test is for blanks."""
         if self.column not in fields:
             raise EddssError("a guardrail can only test a column that the model reads", column=self.column)
         field = fields[self.column]
@@ -48,22 +53,29 @@ class Condition(Setting):
                 raise EddssError("a guardrail compares these numbers with text", column=self.column)
             spelling = float if is_number else value_key
             wanted = set(map(spelling, self.one_of))
-            return field.isin([v for v in field.dropna().unique() if spelling(v) in wanted]).to_numpy()
-        if not is_number:
+            passes = field.isin([v for v in field.dropna().unique() if spelling(v) in wanted]).to_numpy()
+        elif is_number:
+            values = field.to_numpy(dtype=float)
+            passes = values > (-np.inf if self.above is None else self.above)
+            passes &= values < (np.inf if self.below is None else self.below)
+        else:
             raise EddssError("a guardrail's `above` and `below` need a column of numbers", column=self.column)
-        values = field.to_numpy(dtype=float)
-        inside = values > (-np.inf if self.above is None else self.above)
-        inside &= values < (np.inf if self.below is None else self.below)
-        return inside | np.isnan(values) if if_blank else inside
+        return passes | field.isna().to_numpy() if if_blank else passes
 
     def describe(self, schema: Schema) -> str:
+        is_date = schema.kinds.get(self.column) == "date"
         if self.missing is not None:
             test = "missing" if self.missing else "filled in"
         elif self.one_of is not None:
             test = " or ".join(map(str, self.one_of))
+        elif is_date and not schema.date:
+            days = (("after", self.above, math.floor), ("before", self.below, math.ceil))
+            test = " and ".join(f"{word} {_day(whole(day))}" for word, day, whole in days if day is not None)
         else:
             limits = (("over", self.above), ("under", self.below))
             test = " and ".join(f"{word} {_written(limit)}" for word, limit in limits if limit is not None)
+        if is_date and schema.date and self.missing is None:
+            test += " days before the claim"
         return f"{schema.name(self.column)} is {test}"
 
 
@@ -138,6 +150,10 @@ def firing(guardrails: Sequence[Guardrail], fields: pd.DataFrame) -> np.ndarray:
 def _written(limit: float) -> str:
     # What may be a year gets no separator.
     return f"{limit:.12g}" if 1900 <= limit <= 2100 else f"{limit:,.12g}"
+
+
+def _day(days: int) -> str:
+    return str(EPOCH.date() + timedelta(days=min(max(days, -_MOST_DAYS), _MOST_DAYS)))
 
 
 def _rank(target: Target, limit: Level, *, upward: bool) -> int:

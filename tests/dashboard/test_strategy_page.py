@@ -1,7 +1,10 @@
+from datetime import date
+
+import pandas as pd
 import pytest
 
 from benchmarks.browser import click, nudge, rerun, visit
-from eddss_core import Strategy
+from eddss_core import Schema, Strategy, Target
 from eddss_core.plain import to_toml
 from eddss_core.store.founding import create_market
 from eddss_core.store.market import state
@@ -12,7 +15,7 @@ from eddss_core.strategy.describing import PRESETS, SHAPES
 from eddss_core.strategy.guardrails import Condition, Guardrail
 from eddss_core.strategy.routing import Layered, Threshold
 from pages.widgets.session import Draft
-from tests.dashboard.specialist import LEAN, Page, forbid_trees, loans_market
+from tests.dashboard.specialist import LEAN, Page, forbid_trees, loans, loans_market
 
 
 @pytest.fixture
@@ -149,6 +152,16 @@ def test_a_text_scale_is_tuned_in_steps_and_without_money(open_page, market):
     page.open("Guardrails").set("selectbox", "If", "purpose").set("multiselect", "Values", ["travel"])
     assert "If Purpose is travel: at most good" in page.press("Add guardrail").text
     assert "pay" not in page.text.lower()
+
+
+def test_a_small_market_with_two_levels_and_no_claim_date(open_page, market):
+    claims = loans(120, 0).assign(founded=pd.date_range("2020-01-01", periods=120))
+    claims["grade"] = 100 * claims["grade"].isin(["good", "prime"])
+    create_market(market.workspace, market.user, "Small", claims, Schema(targets=[Target("grade", [0, 100])]))
+    page = Page(open_page("strategy", market="Small")).set("toggle", "A slider for each cost", True)
+    assert page.move_every_slider() == ["All paid, none due", "None paid, all due"]
+    page.open("Guardrails").set("selectbox", "If", "founded").set("date_input", "Date", date(2020, 3, 1))
+    assert "If Founded is after 2020-03-01: at most 100 %" in page.press("Add guardrail").text
 
 
 def test_an_absurd_amount_is_pointed_out_and_left_out(open_page, market, claims, schema):

@@ -1,7 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from eddss_core import EddssError, Strategy, prescribe
+from eddss_core import EddssError, Schema, Strategy, Target, prescribe
+from eddss_core.data.features import feature_table
+from eddss_core.data.layout import survey
 from eddss_core.strategy.guardrails import Condition, Guardrail
 from eddss_core.strategy.routing import Threshold
 from tests.strategy.forecasts import GRADES, PERCENT, chances, forecast_of
@@ -56,6 +59,37 @@ def test_a_review_quotes_its_guardrail():
 @pytest.mark.parametrize(("level", "route"), [(80, "review"), (30, "automatic")])
 def test_a_blank_that_hides_a_binding_limit_goes_to_a_person(level, route):
     assert decisions(Guardrail(WORN, at_most=50), level=level)["route"][3] == route
+
+
+@pytest.mark.parametrize(
+    ("more", "route"), [([], "review"), ([Condition("fuel", missing=False)], "automatic")]
+)
+def test_a_blank_category_does_not_slip_past_a_guardrail(more, route):
+    table = decisions(Guardrail([Condition("fuel", one_of=["Diesel"]), *more], review=True))
+    assert table["route"].tolist() == ["review", "automatic", route, "review"]
+
+
+@pytest.mark.parametrize(
+    ("date", "limits", "words", "fires"),
+    [
+        (
+            "received",
+            {"above": 10, "below": 12},
+            "over 10 and under 12 days before the claim",
+            ["2020-12-21"],
+        ),
+        (None, {"above": 7659, "below": 7661}, "after 2020-12-20 and before 2020-12-22", ["2020-12-21"]),
+        (None, {"above": 7659.5, "below": 7660.5}, "after 2020-12-20 and before 2020-12-22", ["2020-12-21"]),
+        (None, {"above": 1e300}, "after 3916-07-15", []),
+    ],
+)
+def test_a_condition_on_a_date_says_what_it_tests(date, limits, words, fires):
+    days = pd.date_range(end="2020-12-31", periods=60)
+    claims = pd.DataFrame({"bought": days, "received": pd.Timestamp("2021-01-01"), "granted": [0, 1] * 30})
+    layout = survey(claims, Schema(date=date, targets=[Target("granted")]))
+    condition = Condition("bought", **limits)
+    assert condition.describe(layout.schema) == f"Bought is {words}"
+    assert days[condition.holds(feature_table(claims, layout))].astype(str).tolist() == fires
 
 
 def test_a_fixed_rule_works_on_a_text_scale():

@@ -101,7 +101,7 @@ def _each_cost(costs: Costs, scale: Scale) -> None:
         parts = lean.blocks if scale.is_percent else lean.weights
         if _lean(costs) is None:
             st.caption("The draft's costs are not on these sliders. Moving one replaces them.")
-    labels, columns = _BLOCKS if isinstance(parts, Blocks) else _WEIGHTS, st.columns(2)
+    labels, columns = _block_labels(len(scale)) if isinstance(parts, Blocks) else _WEIGHTS, st.columns(2)
     for position, (name, label) in enumerate(labels.items()):
 
         def changes(cost: float, name: str = name) -> dict[str, dict[str, float]]:
@@ -109,6 +109,12 @@ def _each_cost(costs: Costs, scale: Scale) -> None:
 
         with columns[position % 2]:
             slider(label, round(getattr(parts, name), 1), changes, (0, 50, 0.5))
+
+
+def _block_labels(levels: int) -> dict[str, str]:
+    """The costs that matter on a scale: a part needs a level in between, and a wrong part two."""
+    least = {"no_as_full": 2, "full_as_no": 2, "band": 4}
+    return {name: label for name, label in _BLOCKS.items() if levels >= least.get(name, 3)}
 
 
 @st.dialog("Cost matrix", width="large")

@@ -5,13 +5,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from eddss_core.data.features import EPOCH
 from eddss_core.model.forecast import Forecast
 from eddss_core.strategy.changes import touched
 from eddss_core.strategy.deciding import Decisions
 from eddss_core.strategy.guardrails import Guardrail
 from eddss_core.strategy.strategy import Strategy
 from eddss_core.wording import count, number
-from pages.widgets import session
 from pages.widgets.strategy.drafting import edit, refused
 from pages.widgets.text import literal
 
@@ -22,6 +22,7 @@ _EFFECTS = {
     "always review": [],
 }
 _MOST_CONDITIONS = 4
+_CALENDAR = "1900-01-01", "2100-12-31"
 
 
 def guardrail_controls(draft: Strategy, forecast: Forecast, decisions: Decisions) -> None:
@@ -83,15 +84,21 @@ def _condition(position: int, forecast: Forecast) -> dict[str, Any]:
         key=f"if {position}",
     )
     field, key = forecast.fields[column], f"{position} {column}"
+    is_date = forecast.schema.kinds.get(column) == "date"
     tests = ["over", "under"] if pd.api.types.is_numeric_dtype(field) else ["one of"]
+    if is_date and not forecast.schema.date:
+        tests = ["after", "before"]
     test = middle.selectbox("Is", [*tests, "missing", "filled in"], key=f"is {key}")
     if test == "one of":
         seen = sorted(field.dropna().unique())
         chosen = right.multiselect("Values", seen, key=f"values {key}", accept_new_options=True)
         return {"column": column, "one_of": chosen or None}
-    if test in tests:
-        days = "Days earlier" if forecast.schema.date else "Days since 1970"
-        label = days if session.state().layout.kinds.get(column) == "date" else "Value"
+    if test not in tests:
+        return {"column": column, "missing": test == "missing"}
+    if "after" in tests:
+        day = right.date_input("Date", None, *_CALENDAR, key=f"date {key}")
+        limit = None if day is None else float((day - EPOCH.date()).days)
+    else:
+        label = "Days before the claim" if is_date else "Value"
         limit = right.number_input(label, value=None, step=1.0, format="%.12g", key=f"value {key}")
-        return {"column": column, "above" if test == "over" else "below": limit}
-    return {"column": column, "missing": test == "missing"}
+    return {"column": column, "above" if test == tests[0] else "below": limit}
