@@ -126,7 +126,9 @@ def _typed(
     block: Block, last: bool, start: int, layout: Layout | None, options: Options, earlier: Notation | None
 ) -> pd.DataFrame:
     """The block's claims, indexed from `start`. `earlier` is the notation of the file's earlier blocks."""
-    cells, clutter = without_clutter(block.cells, start == 0, last)
+    cells, clutter = without_clutter(
+        block.cells, start == 0, last, layout.categories.values() if layout else ()
+    )
     shift = cells.index.to_numpy() - np.arange(start, start + len(cells))
     changes = np.flatnonzero(np.diff(shift, prepend=-1))
     source = Source(starts=tuple((changes + start).tolist()), shifts=tuple(shift[changes].tolist()))
@@ -177,6 +179,9 @@ def _without_sums(claims: pd.DataFrame, earlier: pd.Series) -> pd.DataFrame:
     if last.empty or len(last.columns) == len(claims.columns) or (last.dtypes != "float64").any():
         return claims
     above = claims[last.columns].iloc[:-1]
+    # The third of three claims is often the sum of the others by chance, as in 1, 2, 3.
+    if claims.index[-1] < 3:
+        return claims
     sums = above.sum() + earlier.reindex(last.columns, fill_value=0)
     if (np.isclose(sums, last.iloc[0], rtol=1e-4) & (sums > above.max().fillna(0))).mean() < 0.5:
         return claims

@@ -9,6 +9,8 @@ from pandas.testing import assert_frame_equal
 
 from eddss_core import read_table
 from eddss_core.data.files import delimited
+from eddss_core.data.layout import Layout
+from eddss_core.data.schema import Schema
 from eddss_core.errors import EddssError
 from tests.data.saving import WORKBOOKS, Percent, as_csv, read, remarks
 
@@ -126,3 +128,24 @@ def test_a_line_break_in_a_cell_may_fall_between_blocks(size, monkeypatch):
     claims = read(as_csv([["name", "note", "km"], *rows]))
     assert claims["note"].tolist() == [row[1].replace("\n", " ") for row in rows]
     assert remarks(claims)[0].endswith("(row 10)")
+
+
+@pytest.mark.parametrize("label", ["Average", "Total", "Total loss"])
+def test_a_category_that_sounds_like_a_total_is_kept_among_figures(label):
+    rows = [["Good", 10, 1], [label, 25, 2], ["Poor", 30, 0], [label, 45, None], ["Sum", 110, 3]]
+    claims = read(as_csv([["state", "km", "grade"], *rows]))
+    assert claims["state"].tolist() == ["Good", label, "Poor", label]
+    layout = Layout(
+        Schema(targets="grade"), ("state",), {"state": "category"}, categories={"state": (label,)}
+    )
+    assert len(read(as_csv([["state", "km"], [label, 25]]), layout=layout)) == 1
+
+
+def test_a_third_claim_is_no_sum_of_the_first_two():
+    assert len(read(b"no,km,grade\n1,20,0\n2,35,1\n3,17,\n")) == 3
+
+
+def test_minus_is_a_mark_beside_plus():
+    claims = read(b"mark,note\n--,a\n-,b\no,-\n+,c\n++,--\n")
+    assert claims["mark"].tolist() == ["--", "-", "o", "+", "++"]
+    assert claims["note"].count() == 3

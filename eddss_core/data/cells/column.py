@@ -15,6 +15,7 @@ from eddss_core.data.schema import Kind
 from eddss_core.data.spelling import BLANK, NO_VALUE, YES_NO, as_text, words
 
 _BLANK, _NO_VALUE = pa.array(BLANK), pa.array(NO_VALUE)
+_MINUS, _PLUS = pa.array(["-", "--"]), pa.array(["+", "++"])
 _CODE_WORDS = {"code", "id", "zip", "zipcode", "postcode", "plz", "key"}
 _NUMBER_WORDS = {"no", "nr", "number", "nummer"}
 _DATE_WORDS = {"received", "submitted", "filed", "created", "opened", "closed", "decided"}
@@ -117,7 +118,7 @@ def guess(header: str, cells: Cells, numbers: bool = True) -> Column:
 
 def kind_of_numbers(header: str, values: np.ndarray) -> Kind:
     """Whether numbers are quantities, dates written as digits, or codes."""
-    values = values[~np.isnan(values)]
+    values = values[np.isfinite(values)]
     if not len(values) or values.min() < 0:
         return "number"
     low, high, named = values.min(), values.max(), words(header) or [""]
@@ -136,7 +137,9 @@ def kind_of_numbers(header: str, values: np.ndarray) -> Kind:
 
 def categories(cells: Cells, unify: bool) -> pa.Array:
     """The text of each row. With `unify`, a column of yes and no in any spelling reads "Yes" and "No"."""
-    text = pc.if_else(cells.is_one_of(_BLANK), None, cells.text)
+    # Beside a "+", as on the scale from -- to ++, a minus is a mark and no blank.
+    marks = cells.is_one_of(_MINUS) & cells.is_one_of(_PLUS).any()
+    text = pc.if_else(cells.is_one_of(_BLANK) & ~marks, None, cells.text)
     if pc.all(pc.match_substring_regex(text, r"^\d+\.0$")).as_py():
         # Codes that another program took for numbers.
         text = pc.utf8_slice_codeunits(text, 0, -2)

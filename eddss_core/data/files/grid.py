@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -87,8 +87,13 @@ def header_names(cells: Sequence[Any]) -> list[str]:
     return list(names)
 
 
-def without_clutter(cells: pd.DataFrame, first: bool, last: bool) -> tuple[pd.DataFrame, list[Finding]]:
-    """The rows that are claims, and what the others were. `first` and `last` place the block in its file."""
+def without_clutter(
+    cells: pd.DataFrame, first: bool, last: bool, known: Collection[Collection[str]] = ()
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """The rows that are claims, and what the others were.
+
+    `first` and `last` place the block in its file. `known` holds the values of a model's text features.
+    """
     empty = _rows_of(cells, r"\s\pZ\-–—")
     dashes = empty.difference(_rows_of(cells.loc[empty], r"\s\pZ")) if len(empty) else empty
     cells = cells.drop(index=empty) if len(empty) else cells
@@ -98,8 +103,16 @@ def without_clutter(cells: pd.DataFrame, first: bool, last: bool) -> tuple[pd.Da
     columns = (map(_text, column.tolist()) for _, column in cells.loc[suspects].items())
     rows = dict(zip(suspects, zip(*columns, strict=True), strict=True))
     filled = {number: list(filter(None, row)) for number, row in rows.items()}
-    totals = [number for number, row in filled.items() if _is_total(row)]
     typical = max((len(filled[number]) for number in top), default=0)
+    labels = {number: row[0] for number, row in filled.items() if _is_total(row)}
+    # "Average" or "Total loss" is a category where the model knows it, or where it heads a full row among claims.
+    full = [number for number, row in filled.items() if len(row) >= typical]
+    end = max(
+        [number for number in tail if 2 * len(filled[number]) > typical and number not in labels], default=0
+    )
+    values = {label for label in set(labels.values()) if any(label in each for each in known)}
+    values |= {labels[number] for number in full if number in labels and (number < end or not last)}
+    totals = [number for number, label in labels.items() if label not in values]
     notes: list[int] = []
     for number in reversed(tail.difference(totals)):
         row = filled[number]
