@@ -9,6 +9,7 @@ import pandas as pd
 from eddss_core.data.cells.table import kind_of
 from eddss_core.data.checks import is_unique
 from eddss_core.data.findings import Source, listed
+from eddss_core.data.layout import as_table
 from eddss_core.data.leaks import PAYMENT_WORDS
 from eddss_core.data.levels import natural_levels, seen_levels
 from eddss_core.data.limits import MAX_LEVELS
@@ -50,7 +51,7 @@ _ROLE_WORDS = _DECISION | _REQUEST | _AMOUNT | _FINAL | _FILLER | PAYMENT_WORDS
 
 def infer_schema(claims: pd.DataFrame, targets: Sequence[str | Target] = ()) -> Schema:
     """A proposal for the roles. A text target's levels stay None, as only the user knows their order."""
-    claims = claims.rename(columns=str)
+    claims = as_table(claims).rename(columns=str)
     kinds = {name: kind_of(name, claims[name]) for name in claims}
     given = [Target(_header(claims, each)) if isinstance(each, str) else each for each in targets]
     given = given or list(map(Target, propose_targets(claims, kinds)))

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from eddss_core.data.scale import OPEN
-from eddss_core.data.schema import Schema
+from eddss_core.data.schema import Schema, Target
 from eddss_core.data.spelling import words
+from eddss_core.data.targets import uncapped_ranks
 
 PAYMENT_WORDS = {
     "paid",
@@ -74,7 +75,7 @@ def find_leaks(
         if column not in kept and column not in leaks:
             if _comes_later(claims[column], is_open):
                 leaks[column] = "it is filled in only after the decision: open claims lack it"
-            elif _is_decision(claims[column], schema):
+            elif _is_decision(claims[column], schema, ranks):
                 leaks[column] = "it records another decision on the same claim"
             elif paying.intersection(words(column)[:1]):
                 leaks[column] = "it records payments, like other columns that give the decision away"
@@ -95,14 +96,27 @@ def _alone(cells: pd.Series, level: np.ndarray, labels: Sequence[str]) -> tuple[
     strength = _kappa(one, other, crossings=0 if is_code else len(np.unique(level)) - 1)
     if strength >= (_CODE if is_code else _NUMBER):
         return strength, "it gives the decision away: it alone tells {target} in nearly every claim"
-    for cut in range(len(labels) - 1):
-        # A rare end of the scale may well have one honest cause.
-        if 0.1 <= (level > cut).mean() <= 0.9 and _kappa(one > cut, other > cut) >= _NUMBER:
-            return (
-                strength,
-                f'it gives the decision away: it alone tells whether {{target}} is above "{labels[cut]}"',
-            )
+    # A rare end of the scale may well have one honest cause.
+    told = [
+        cut
+        for cut in range(len(labels) - 1)
+        if 0.1 <= (level > cut).mean() <= 0.9 and _kappa(one > cut, other > cut) >= _NUMBER
+    ]
+    if told and (is_code or not _is_limit(cells, level > told[0], level > told[-1])):
+        above = labels[told[0]]
+        return strength, f'it gives the decision away: it alone tells whether {{target}} is above "{above}"'
     return strength, ""
+
+
+def _is_limit(cells: pd.Series, above_first: np.ndarray, above_last: np.ndarray) -> bool:
+    """Whether a number acts like a limit in a policy: it splits the scale in one place, and varies on both sides.
+
+    A payment does not vary on one side: it is zero or blank wherever nothing was granted.
+    """
+    commonest = max(
+        cells[side].value_counts(True, dropna=False).max() for side in (above_first, ~above_first)
+    )
+    return (above_first != above_last).mean() < 0.1 and commonest < 0.9
 
 
 def _kappa(one: np.ndarray, other: np.ndarray, crossings: int = 0) -> float:
@@ -146,12 +160,21 @@ def _suspicion(cells: pd.Series, strength: float) -> tuple[bool, bool, float]:
     return bool(PAYMENT_WORDS.intersection(words(cells.name))), strength > 0.15, (cells % 1 > 0).mean()
 
 
-def _is_decision(cells: pd.Series, schema: Schema) -> bool:
-    """Whether the column is named like a decision, not an earlier one, and lies on a target's scale."""
+def _is_decision(cells: pd.Series, schema: Schema, ranks: Mapping[str, np.ndarray]) -> bool:
+    """Whether the column is named like a decision, not an earlier one, and lies on a target's scale.
+
+    "Labor granted" is one. "Years after warranty" or "Approved dealer" must also follow the target closely.
+    """
     named = words(cells.name)
     if not _DECIDED_WORDS.intersection(named) or _EARLIER_WORDS.intersection(named):
         return False
-    return any(cells.dropna().isin(target.scale.levels).mean() > 0.9 for target in schema.targets)
+    for target in schema.targets:
+        own, rank = uncapped_ranks(cells.to_frame("own"), Target("own", target.levels)), ranks[target.column]
+        both = (own != OPEN) & (rank != OPEN)
+        follows = pd.DataFrame({"own": own, "rank": rank})[both].corr().at["own", "rank"] >= 0.5
+        if (own != OPEN).sum() > 0.9 * cells.count() and (named[-1] in _DECIDED_WORDS or follows):
+            return True
+    return False
 
 
 def _comes_later(cells: pd.Series, is_open: np.ndarray) -> bool:

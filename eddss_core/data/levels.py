@@ -9,7 +9,7 @@ from eddss_core.data.findings import listed
 from eddss_core.data.limits import MAX_LEVELS
 from eddss_core.data.scale import Level
 from eddss_core.data.schema import Target
-from eddss_core.data.spelling import folded
+from eddss_core.data.spelling import as_text, folded
 from eddss_core.errors import EddssError
 
 _TENS = range(0, 101, 10)
@@ -25,7 +25,10 @@ def seen_levels(cells: pd.Series) -> list[Level]:
 
 
 def natural_levels(cells: pd.Series) -> list[Level] | None:
-    """The scale of a column of numbers, or of yes and no. None for other text, whose order has to be asked."""
+    """The scale of numbers, yes and no, or an ordered categorical. None for other text, whose order is asked."""
+    if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
+        levels = cells.dtype.categories
+        return levels.tolist() if levels.dtype.kind in "iuf" else list(map(as_text, levels))
     counts = cells.value_counts().loc[lambda counts: counts > 0]
     if set(counts.index) == {"Yes", "No"}:
         return ["No", "Yes"]

@@ -12,9 +12,11 @@ from pydantic import ConfigDict, with_config
 from eddss_core.data.findings import listed
 from eddss_core.data.limits import MAX_LEVELS
 from eddss_core.data.scale import Level, Scale
+from eddss_core.data.spelling import as_text
 from eddss_core.errors import EddssError
 
 Kind = Literal["number", "category", "date"]
+_DECISION_COLUMNS = ("route", "reason", "novelty")
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -46,7 +48,10 @@ class Target:
         given = range(0, 101, 10) if self.levels is None and self.paid else self.levels
         if given is None:
             return
-        levels = tuple(level.item() if isinstance(level, np.generic) else level for level in given)
+        plain = [level.item() if isinstance(level, np.generic) else level for level in given]
+        levels = tuple(as_text(level) if isinstance(level, bool) else level for level in plain)
+        if any(map(pd.isna, levels)):
+            raise EddssError("a blank marks an open claim, so it cannot be a level", column=self.column)
         if len(set(levels)) != len(levels) or not 2 <= len(levels) <= MAX_LEVELS:
             raise EddssError(f"a scale needs 2 to {MAX_LEVELS} different levels", column=self.column)
         object.__setattr__(self, "levels", levels)
@@ -81,14 +86,16 @@ class Schema:
 
     def __post_init__(self) -> None:
         for name in ("targets", "ignore", "keep", "fixed"):
-            object.__setattr__(self, name, tuple(getattr(self, name)))
+            object.__setattr__(self, name, several(getattr(self, name)))
+        targets = (Target(each) if isinstance(each, str) else each for each in self.targets)
+        object.__setattr__(self, "targets", tuple(targets))
 
     @staticmethod
     def infer(claims: pd.DataFrame, targets: Sequence[str | Target] = ()) -> "Schema":
         """A proposal for the roles in `claims`. Without `targets`, those are proposed too."""
         from eddss_core.data.inference import infer_schema
 
-        return infer_schema(claims, targets)
+        return infer_schema(claims, several(targets))
 
     def target(self, column: str) -> Target:
         for target in self.targets:
@@ -145,6 +152,8 @@ class Schema:
         """Refuse roles that contradict each other, or name a column that is not among `columns`."""
         if not self.targets:
             raise EddssError("a schema needs at least one target")
+        if self.id in _DECISION_COLUMNS:
+            raise EddssError("the decisions table has a column of this name: rename the id", column=self.id)
         derived = {target.column for target in self.targets if target.paid}
         for name in (*self.reserved, *self.inputs):
             if name not in columns and name not in derived:
@@ -160,3 +169,8 @@ class Schema:
         if re.fullmatch(r"[a-z]{2,}(?:[A-Z][a-z]+)+", column):
             words = re.sub(r"(?=[A-Z])", " ", column).lower()
         return self.names.get(column, words[:1].upper() + words[1:])
+
+
+def several(given: Any) -> tuple[Any, ...]:
+    """The items of a list, or the one name or target that stands in its place."""
+    return (given,) if isinstance(given, str | Target) else tuple(given)

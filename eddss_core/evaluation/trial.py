@@ -49,7 +49,8 @@ def source_of(model: Model, claims: pd.DataFrame) -> Source | None:
     ]
     if not all(np.array_equal(given, known, equal_nan=True) for given, known in [features, *decisions]):
         return None
-    table = conformed.assign(**{column: claims[column] for column in claims if column not in conformed})
+    others = claims.rename(columns=str).drop(columns=conformed.columns, errors="ignore")
+    table = pd.concat([conformed, others], axis="columns")
     return Source(table, claim_ids(conformed, model.layout), split)
 
 

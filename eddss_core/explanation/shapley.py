@@ -79,8 +79,6 @@ def contributions(
     progress: Progress = silent,
 ) -> Contributions:
     """What `explain` gives, without importing shap."""
-    if not isinstance(claims, pd.DataFrame):
-        raise EddssError("the claims must be a DataFrame; for one claim, write `claims.iloc[[0]]`")
     return attribute(model, fields_of(model, claims), target, of, strategy, progress)
 
 

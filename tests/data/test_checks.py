@@ -201,3 +201,44 @@ def test_a_table_of_nothing_but_leaks_is_refused(table):
 def test_a_column_has_only_one_role(table):
     with pytest.raises(EddssError, match='column "claim": a column can have only one role'):
         learn_layout(table, replace(SCHEMA, assessor="claim"))
+
+
+def test_a_limit_in_the_policy_is_no_leak_but_a_flat_zero_is(table):
+    table["mileage"] = np.where(table["granted"] == 0, 200_000, 0) + noise(table, 200_000)
+    table["hours"] = np.where(table["granted"] == 0, 0, 1 + noise(table))
+    assert list(learn_layout(table, SCHEMA).left_out) == ["hours"]
+
+
+def test_a_fact_that_is_only_named_like_a_decision_stays(table):
+    table["years_after_warranty"] = table["labor_granted"] = 25 * (noise(table, 5) // 1)
+    table["after_appeal"] = table["granted"].mask(noise(table) < 0.2, 100)
+    assert list(learn_layout(table, SCHEMA).left_out) == ["labor_granted", "after_appeal"]
+
+
+def test_a_misspelled_column_to_ignore_is_reported(table):
+    (finding,) = learn_layout(table, replace(SCHEMA, ignore=["Band", "merrit"])).findings
+    assert str(finding) == 'column "merrit": `ignore` names it, but there is no such column'
+
+
+def test_the_types_of_a_data_frame_are_understood(table):
+    words = pd.cut(table["granted"], [-1, 0, 75, 100], labels=["none", "some", "all"])
+    table = table.assign(granted=words, wait=pd.to_timedelta(noise(table, 48), "h"))
+    layout = learn_layout(table, Schema(id="claim", targets=[Target("granted")]))
+    assert layout.schema.targets[0].levels == ("none", "some", "all")
+    assert np.allclose(conform(table, layout)["wait"], noise(table, 2))
+    table["granted"] = noise(table) < 0.5
+    layout = learn_layout(table, Schema(targets=[Target("granted", [False, True])]))
+    assert (targets.ranks(conform(table, layout), layout.schema.targets[0]) == table["granted"]).all()
+
+
+def test_what_is_no_table_is_refused(table):
+    layout = learn_layout(table, SCHEMA)
+    for act in (Schema.infer, lambda given: survey(given, SCHEMA), lambda given: conform(given, layout)):
+        for given in ("claims.csv", table.iloc[0]):
+            with pytest.raises(EddssError, match="must be a DataFrame"):
+                act(given)
+
+
+def test_an_id_cannot_take_the_place_of_a_column_of_decisions(table):
+    with pytest.raises(EddssError, match='column "route": .* rename the id'):
+        survey(table.rename(columns={"claim": "route"}), replace(SCHEMA, id="route"))

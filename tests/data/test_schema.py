@@ -32,6 +32,7 @@ def test_a_schema_survives_toml(schema):
         (b"", "targets: Field required"),
         (b'ignored = ["a"]\n[[targets]]\ncolumn = "a"', "ignored: no such setting"),
         (b'[[targets]]\ncolumn = "a"\nlevels = [1, 1]', "2 to 30 different levels"),
+        (b'[[targets]]\ncolumn = "a"\nlevels = [1, nan]', "cannot be a level"),
         (b'[[targets]]\ncolumn = "a"\npaid = "b"', "`paid` needs `amount`"),
     ],
 )
@@ -44,3 +45,8 @@ def test_readable_names():
     schema = Schema(targets=[Target("a")], names={"km": "Mileage"})
     names = {"km": "Mileage", "debt_ratio": "Debt ratio", "debtRatio": "Debt ratio", "VIN": "VIN"}
     assert {column: schema.name(column) for column in names} == names
+
+
+def test_one_name_may_stand_for_a_list():
+    assert Schema(targets="grade", ignore="gender") == Schema(targets=[Target("grade")], ignore=["gender"])
+    assert Schema.infer(pd.DataFrame({"mark": [1, 2], "km": [3, 4]}), "mark").targets[0].column == "mark"

@@ -20,11 +20,13 @@ STRATEGY = Strategy(costs="customer_friendly", routing=Capacity(0.5))
 
 @pytest.fixture(scope="module")
 def trial(model, claims):
-    return Trial(model, STRATEGY, source_of(model, claims.assign(colour="red")))
+    return Trial(
+        model, STRATEGY, source_of(model, claims.assign(colour="red", year=1).rename(columns={"year": 2024}))
+    )
 
 
 def test_only_the_table_that_a_model_was_fitted_on_is_its_source(model, claims, trial):
-    assert {"assessor", "colour", "received"} <= set(trial.columns)
+    assert {"assessor", "colour", "2024", "received"} <= set(trial.columns)
     assert "claim_no" not in trial.columns
     for other in (claims.iloc[1:], claims.iloc[3000:], claims.assign(parts_granted=0)):
         assert source_of(model, other) is None

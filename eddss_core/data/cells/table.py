@@ -85,6 +85,8 @@ def type_columns(
 
 def kind_of(name: str, cells: pd.Series) -> Kind:
     """The kind of a column that is typed already. Text stays text unless all of it is dates."""
+    if cells.dtype.kind == "m":
+        return "number"
     if cells.dtype.kind in "iuf":
         return kind_of_numbers(name, cells.to_numpy(dtype=float, na_value=np.nan))
     if cells.dtype.kind == "M":
@@ -101,6 +103,8 @@ def kind_of(name: str, cells: pd.Series) -> Kind:
 
 def _read(name: str, cells: pd.Series, kind: Kind | None) -> Any:
     """Finished values where the file stores the right kind; else the column with its readings."""
+    if cells.dtype.kind == "m" and kind in (None, "number"):
+        return (cells / pd.Timedelta(days=1)).to_numpy(dtype=float, na_value=np.nan)
     if cells.dtype.kind in "iuf" and (kind or kind_of(name, cells)) == "number":
         values = cells.to_numpy(dtype=float, na_value=np.nan)
         if not np.isinf(values).any():
