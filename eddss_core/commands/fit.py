@@ -41,7 +41,9 @@ def run(args: Namespace) -> None:
         raise EddssError("--out must name a file in a folder that exists", file=str(args.out))
     given = read_toml(Schema, args.schema) if args.schema else None
     training = read_toml(Training, args.training) if args.training else Training()
-    claims = read_table(args.file, kinds=given.kinds if given else {}, **file_options(args))
+    claims = read_table(
+        args.file, kinds={**given.kinds, **given.role_kinds} if given else {}, **file_options(args)
+    )
     with about_file(args.file):
         schema = _narrowed(given, args.target) if given else _inferred(claims, args.target)
         model = fit(claims, replace(schema, keep=[*schema.keep, *args.keep]), training=training)
@@ -64,7 +66,9 @@ def _narrowed(schema: "Schema", columns: list[str]) -> "Schema":
     if not columns:
         return schema
     narrow = replace(schema, targets=[schema.target(column) for column in columns])
-    return replace(narrow, ignore=[*schema.ignore, *(c for c in schema.outcomes if c not in narrow.outcomes)])
+    derived = [target.column for target in schema.targets if target.paid]
+    others = [name for name in schema.outcomes if name not in (*narrow.outcomes, *derived)]
+    return replace(narrow, ignore=[*schema.ignore, *others])
 
 
 def _inferred(claims: "pd.DataFrame", columns: list[str]) -> "Schema":

@@ -118,3 +118,13 @@ def test_help_imports_no_numerical_library():
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "argparse" in imported
     assert not imported & {"numpy", "pandas", "lightgbm", "shap", "sklearn", "streamlit", "sqlalchemy"}
+
+
+def test_the_file_is_read_as_its_schema_says_so_a_rare_worded_level_is_not_lost(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    marks = [*rng.choice(["1", "2"], 98), "top", "top"]
+    pd.DataFrame({"size": rng.normal(size=100), "mark": marks}).to_csv("claims.csv", index=False)
+    (tmp_path / "schema.toml").write_text('[[targets]]\ncolumn = "mark"\nlevels = ["1", "2", "top"]')
+    assert run("fit", "claims.csv", "--out", "model.eddss", "--schema", "schema.toml") == 0
+    assert load_model("model.eddss").trained_on == 70
