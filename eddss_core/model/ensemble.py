@@ -108,12 +108,16 @@ class OrdinalEnsemble(ClassifierMixin, BaseEstimator):
     def _table(self, X: Any, reset: bool) -> pd.DataFrame:
         if not isinstance(X, pd.DataFrame):
             return pd.DataFrame(validate_data(self, X, reset=reset, ensure_all_finite=False))
+        if any(isinstance(name, str) for name in X):
+            X = X.rename(columns=str)
         if not reset and set(X) >= set(getattr(self, "feature_names_in_", [None])):
             X = X[self.feature_names_in_]
         validate_data(self, X, reset=reset, skip_check_array=True)
         table = X.infer_objects()
         for column, dates in table.select_dtypes(["datetime", "datetimetz"]).items():
             table[column] = (dates - pd.Timestamp(0, tz=dates.dt.tz)) / pd.Timedelta(days=1)
+        for column, spans in table.select_dtypes("timedelta").items():
+            table[column] = spans / pd.Timedelta(days=1)
         return table
 
     def __sklearn_tags__(self) -> Tags:

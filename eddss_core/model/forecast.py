@@ -72,6 +72,9 @@ class Forecast:
     calibration: "Forecast | None" = None
     """The half of the held-out claims that gives the sets and the certificate. None on held-out claims."""
 
+    def __repr__(self) -> str:
+        return f"<Forecast of {', '.join(self.targets)} for {len(self):,} claims>"
+
     def __len__(self) -> int:
         return len(self.ids)
 

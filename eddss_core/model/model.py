@@ -48,6 +48,10 @@ class Model:
     tuning: Forecast
     calibration: Forecast
 
+    def __repr__(self) -> str:
+        """Short, and without the claim values that the model holds, as it may end up in a log."""
+        return f"<Model of {', '.join(self.targets)}, learned from {self.trained_on:,} claims>"
+
     @property
     def schema(self) -> Schema:
         return self.layout.schema

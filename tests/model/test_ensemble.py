@@ -86,3 +86,11 @@ def test_a_feature_that_says_nothing_gives_the_shares_of_the_levels(column):
     table, ranks = pd.DataFrame({"x": column}, index=range(40)), np.tile([0, 1, 1, 1], 10)
     proba = OrdinalEnsemble(random_state=0).fit(table, ranks).predict_proba(table)
     assert proba[:, 1].mean() == pytest.approx(0.75, abs=0.07)
+
+
+def test_any_headers_will_do_and_durations_are_numbers():
+    days = np.random.default_rng(0).uniform(0, 9, 90)
+    table = pd.DataFrame({"wait": pd.to_timedelta(days, "D"), 2024: 1.0})
+    fitted = OrdinalEnsemble(random_state=0).fit(table, days // 3)
+    later = pd.DataFrame({2024: 1.0, "wait": pd.to_timedelta([1, 8], "D")})
+    assert fitted.predict(later).tolist() == [0, 2]

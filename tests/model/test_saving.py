@@ -57,3 +57,8 @@ def test_a_bad_file_is_refused_by_name(content, spoil, message, tmp_path):
     (tmp_path / "bad.eddss").write_bytes(spoil(content))
     with pytest.raises(EddssError, match=rf"bad\.eddss.*{message}"):
         load_model(tmp_path / "bad.eddss")
+
+
+def test_printing_a_model_or_a_forecast_shows_no_claim(model, forecast):
+    assert repr(model) == "<Model of parts_granted, labor_granted, learned from 2,100 claims>"
+    assert repr(forecast) == "<Forecast of parts_granted, labor_granted for 60 claims>"
