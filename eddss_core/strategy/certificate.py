@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtr, bdtri
+from scipy.special import bdtr, bdtrc, bdtri
 
 from eddss_core.model.splitting import HELD_OUT_SHARE, MOST_HELD_OUT
 from eddss_core.wording import count, number, percent
@@ -31,7 +31,7 @@ class Certificate:
     """What could be shown on `claims` held-out claims, of which `automatic` were and `errors` went wrong.
 
     Where nothing could be shown, the counts are for the most promising threshold on both halves of the
-    held-out claims, and `claims_needed` is how many of those would suffice: None if no number would.
+    held-out claims, and `claims_needed` is how many of those would suffice at that error rate, or None.
     """
 
     holds: bool
@@ -44,7 +44,7 @@ class Certificate:
     """The most doubt that the `Certified` rule lets through."""
     claims_needed: int | None = None
     more_decided: int | None = None
-    """The further decided claims with which that many would be held out."""
+    """The further decided claims with which that many would be held out: 0 if an even split would have passed."""
 
     @property
     def automation(self) -> float:
@@ -71,7 +71,14 @@ class Certificate:
         )
         if self.claims_needed is None or self.more_decided is None:
             rate = percent(self.errors / self.automatic, 1)
+            if bdtrc(self.errors - 1, self.automatic, self.max_error) > 1 - self.confidence:
+                return f"{finding} ({rate}), which does not tell whether more claims would help."
             return f"{finding} ({rate}), so more claims like these are unlikely to help."
+        if not self.more_decided:
+            return (
+                f"{finding}. That is a near miss: proof must come from a random half of them, and that half "
+                "fell short. More decided claims are likely to help."
+            )
         if self.claims_needed > MOST_HELD_OUT:
             return (
                 f"{finding}, and proof would take about {_roughly(self.claims_needed)} held-out claims, "
@@ -109,6 +116,8 @@ def certify(tuning: Evidence, calibration: Evidence, max_error: float, confidenc
         [len(tuning.doubt) + len(calibration.doubt), (tried + automatic)[best], (failed + errors)[best]]
     )
     needed = _needed(both[0], both[1], both[2], max_error, confidence)
+    if tuning is not calibration and bdtr(-(-both[2] // 2), both[1] // 2, max_error) <= 1 - confidence:
+        needed = int(both[0])
     more = needed and math.ceil((needed - both[0]) / HELD_OUT_SHARE)
     # In a preview the one half plays both parts, and must not be reported twice.
     claims, surest, missed = (both // 2 if tuning is calibration else both).tolist()

@@ -3,10 +3,12 @@ import pytest
 from scipy.stats import binomtest
 
 from benchmarks.simulation import GUARDRAILS, calibrations, mapie_automation
-from eddss_core import Certified, Strategy
+from eddss_core import Certified, Strategy, prescribe
+from eddss_core.model.fitting import split_claims
 from eddss_core.plain import from_plain, to_plain
 from eddss_core.strategy.certificate import Certificate, Evidence, bound, certify
-from eddss_core.strategy.routing import Capacity, SetSize
+from eddss_core.strategy.deciding import certificate_for
+from eddss_core.strategy.routing import Capacity, Defer, ReviewCost, SetSize, Threshold
 
 
 def evidence(*groups):
@@ -47,10 +49,44 @@ def test_the_claims_that_it_asks_for_would_suffice():
     assert not certified((0.1, sure - 100, -(-sure // 100) - 1)).holds
 
 
+def test_an_unlucky_split_does_not_ask_for_a_handful_of_claims():
+    certificate = certify(evidence((0.1, 500, 0)), evidence((0.1, 500, 8)), 0.02, 0.9)
+    assert not certificate.holds
+    assert "8 of the 1,000 surest held-out claims. That is a near miss" in certificate.sentence
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        Certified(0.2),
+        Certified(0.2, measure="learned"),
+        Threshold(),
+        Capacity(),
+        ReviewCost(),
+        SetSize(),
+        Defer(),
+    ],
+    ids=repr,
+)
+def test_what_is_prescribed_as_automatic_is_what_was_certified(model, claims, rule):
+    strategy = Strategy(costs="customer_friendly", smoothing="generous", guardrails=GUARDRAILS, routing=rule)
+    tested = claims.iloc[split_claims(claims, model).calibration]
+    table = prescribe(model.predict(tested.drop(columns=model.schema.outcomes)), strategy)
+    automatic, differs = table["route"] == "automatic", False
+    for target in model.schema.targets:
+        differs |= table[f"{target.column}_prescribed"] != tested[[target.column, target.requested]].min(
+            axis=1
+        )
+    certificate = certificate_for(model.tuning, model.calibration, strategy)
+    assert certificate.holds
+    assert (certificate.automatic, certificate.errors) == (automatic.sum(), (automatic & differs).sum())
+
+
 @pytest.mark.parametrize(
     ("groups", "words"),
     [
         ([(0.1, 1000, 100)], "(10.0 %), so more claims like these are unlikely to help"),
+        ([(0.1, 30, 1)], "(3.3 %), which does not tell whether more claims would help"),
         ([(0.1, 1000, 19)], "more than the 12,000"),
         ([(np.inf, 1000, 0)], "every held-out claim to review"),
     ],
