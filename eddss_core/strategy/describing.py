@@ -1,5 +1,7 @@
 """A strategy in words."""
 
+import zlib
+
 from eddss_core.data.schema import Schema
 from eddss_core.strategy.costs import Asymmetric, Blocks, Costs, Lean, Tilt
 from eddss_core.strategy.routing import (
@@ -43,9 +45,6 @@ SET_SCORES = {"least_ambiguous": "Smallest", "adaptive": "Adaptive", "contiguous
 def describe(strategy: Strategy, schema: Schema) -> dict[str, str]:
     """A title and a short text for each part of the strategy. The text may quote the user's data."""
     gate = _share(strategy.novelty_gate)
-    sets = (
-        f"{SET_SCORES[strategy.set_score]}, holding the expert's decision in {_share(strategy.set_coverage)}"
-    )
     return {
         "Costs": _costs(strategy.costs),
         "Smoothing": _smoothing(strategy),
@@ -57,7 +56,7 @@ def describe(strategy: Strategy, schema: Schema) -> dict[str, str]:
         "Novel claims": f"Reviewed if among the most unusual {gate}"
         if strategy.novelty_gate
         else "Not held back",
-        "Plausible levels": f"{sets} of claims{' at each level' if strategy.set_by_level else ''}",
+        "Plausible levels": _sets(strategy),
         "Guardrails": "; ".join(guardrail.describe(schema) for guardrail in strategy.guardrails) or "None",
     }
 
@@ -66,6 +65,10 @@ def _costs(costs: Costs) -> str:
     match costs:
         case str():
             return PRESETS[costs]
+        case Lean(0):
+            return PRESETS["neutral"]
+        case Tilt(0):
+            return PRESETS["exact"]
         case Lean(lean):
             return (
                 f"{PRESETS['customer_friendly' if lean > 0 else 'cost_oriented']}, {abs(lean):g} × the preset"
@@ -74,7 +77,9 @@ def _costs(costs: Costs) -> str:
             return f"Agreement first, tilted {abs(tilt):g} {'up' if tilt > 0 else 'down'}"
         case Asymmetric(too_low, too_high):
             return f"Too low costs {too_low:g}, too high {too_high:g}"
-    return "Set one by one" if isinstance(costs, Blocks) else "A matrix of its own"
+        case Blocks():
+            return f"Set one by one: {', '.join(f'{cost:.4g}' for cost in vars(costs).values())}"
+    return f"A matrix of its own {_mark(costs)}"
 
 
 def _smoothing(strategy: Strategy) -> str:
@@ -83,7 +88,16 @@ def _smoothing(strategy: Strategy) -> str:
         return f"{SHAPES[smoothing.shape]}, α {smoothing.alpha:g}, {strength}"
     if smoothing is None:
         return "None"
-    return f"{OWN_RELATION if isinstance(smoothing, Relation) else SHAPES[smoothing]}, {strength}"
+    if isinstance(smoothing, Relation):
+        return f"{OWN_RELATION} {_mark(smoothing)}, {strength}"
+    return f"{SHAPES[smoothing]}, {strength}"
+
+
+def _sets(strategy: Strategy) -> str:
+    if isinstance(strategy.routing, Layered):
+        return "Those that the two layers leave open"
+    claims = f"{_share(strategy.set_coverage)} of claims{' at each level' if strategy.set_by_level else ''}"
+    return f"{SET_SCORES[strategy.set_score]}, holding the expert's decision in {claims}"
 
 
 def _routing(rule: Routing, currency: str) -> str:
@@ -98,7 +112,8 @@ def _routing(rule: Routing, currency: str) -> str:
         case Capacity():
             return f"The surest {_share(rule.share)} of claims{by}"
         case ReviewCost():
-            return f"Where a review at {money(rule.price, currency, 2)} would not pay"
+            price, error = (money(cost, currency, 2) for cost in (rule.price, rule.error_cost))
+            return f"Where a review at {price} would not pay, with {error} extra for an error"
         case Layered():
             return (
                 f"Risk up to {rule.tier_risk:.2f} in the first layer (coverage {_share(rule.tier_coverage)}), "
@@ -107,6 +122,11 @@ def _routing(rule: Routing, currency: str) -> str:
         case Defer():
             return f"People get up to {_share(rule.capacity)} of claims, where they do better"
     return "Where one level alone is plausible"
+
+
+def _mark(numbers: object) -> str:
+    """Tells apart settings that have too many numbers to write out."""
+    return f"(checksum {zlib.crc32(repr(numbers).encode()):08x})"
 
 
 def _share(share: float) -> str:

@@ -135,6 +135,7 @@ def test_the_hierarchical_engine_keeps_the_last_costs_that_it_can_learn(loans_pa
     page.set("toggle", "A slider for each cost", True).set("slider", "A step too high", 0.0)
     assert "needs costs that tell apart" in page.text
     assert page.draft.costs == "neutral"
+    assert not page.open("Automation").app.slider
     assert "First activate or discard" in page.open("Retrain").text
 
 

@@ -10,6 +10,7 @@ from eddss_core.strategy.routing import (
     Capacity,
     Certified,
     Defer,
+    Layered,
     Ranked,
     ReviewCost,
     Routing,
@@ -35,7 +36,8 @@ def routing_controls(draft: Strategy) -> None:
         help="The Automation page has further rules, and the whole trade-off.",
     )
     rule_slider(rule)
-    coverage_slider(draft)
+    if not isinstance(rule, Layered):  # Its layers make the sets.
+        coverage_slider(draft)
 
 
 def rule_slider(rule: Routing) -> None:
