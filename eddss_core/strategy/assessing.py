@@ -57,7 +57,7 @@ def assess(forecast: Forecast, strategy: Strategy, tuning: Forecast, calibration
             )
     holds = {
         Cause.GUARDRAIL: fired[[guardrail.review for guardrail in strategy.guardrails]].any(axis=0),
-        Cause.UNCHECKED: _unchecked(forecast, strategy, ranks, fired),
+        Cause.UNCHECKED: _unchecked(forecast, strategy, ranks),
         Cause.IRREGULAR: forecast.irregular,
         Cause.NOVEL: forecast.novelty >= 1 - strategy.novelty_gate * (1 + 1e-9),
         Cause.EMPTY_SET: ~np.logical_and.reduce([levels.any(axis=1) for levels in sets.values()]),
@@ -68,11 +68,11 @@ def assess(forecast: Forecast, strategy: Strategy, tuning: Forecast, calibration
     return Assessment(ranks, unguarded, sets, fired, _doubt(forecast, strategy, ranks, sets, tuning), holds)
 
 
-def _unchecked(forecast: Forecast, strategy: Strategy, ranks: Ranks, fired: np.ndarray) -> np.ndarray:
+def _unchecked(forecast: Forecast, strategy: Strategy, ranks: Ranks) -> np.ndarray:
     """The claims on which a blank field hides whether a guardrail would have changed something."""
     unchecked = np.zeros(len(forecast), dtype=bool)
-    for guardrail, certain in zip(strategy.guardrails, fired, strict=True):
-        rows = np.flatnonzero(guardrail.fires(forecast.fields, if_blank=True) & ~certain)
+    for guardrail in strategy.guardrails:
+        rows = np.flatnonzero(guardrail.unknown(forecast.fields))
         unchecked[rows] |= guardrail.review
         for column, target in forecast.targets.items():
             now, always = ranks[column][rows], np.ones((1, len(rows)), dtype=bool)

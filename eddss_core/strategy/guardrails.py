@@ -100,6 +100,10 @@ class Guardrail(Setting):
         """Whether all conditions hold, shape (claims,)."""
         return np.logical_and.reduce([condition.holds(fields, if_blank=if_blank) for condition in self.when])
 
+    def unknown(self, fields: pd.DataFrame) -> np.ndarray:
+        """Whether a blank hides if all conditions hold, shape (claims,)."""
+        return self.fires(fields, if_blank=True) & ~self.fires(fields)
+
     def limits(self, target: Target) -> tuple[int, int]:
         """The lowest and highest rank that the guardrail leaves to `target`."""
         lowest, highest = 0, len(target.scale) - 1

@@ -8,7 +8,7 @@ from eddss_core import Schema, Strategy, Target
 from eddss_core.plain import to_toml
 from eddss_core.store.founding import create_market
 from eddss_core.store.market import state
-from eddss_core.store.models import model_history
+from eddss_core.store.models import get_model, model_history
 from eddss_core.store.strategies import list_strategies
 from eddss_core.strategy.costs import Asymmetric, Lean
 from eddss_core.strategy.describing import PRESETS, SHAPES
@@ -156,12 +156,17 @@ def test_a_text_scale_is_tuned_in_steps_and_without_money(open_page, market):
 
 def test_a_small_market_with_two_levels_and_no_claim_date(open_page, market):
     claims = loans(120, 0).assign(founded=pd.date_range("2020-01-01", periods=120))
+    claims.loc[::3, "founded"] = None
     claims["grade"] = 100 * claims["grade"].isin(["good", "prime"])
-    create_market(market.workspace, market.user, "Small", claims, Schema(targets=[Target("grade", [0, 100])]))
+    small = create_market(
+        market.workspace, market.user, "Small", claims, Schema(targets=[Target("grade", [0, 100])])
+    )
     page = Page(open_page("strategy", market="Small")).set("toggle", "A slider for each cost", True)
     assert page.move_every_slider() == ["All paid, none due", "None paid, all due"]
     page.open("Guardrails").set("selectbox", "If", "founded").set("date_input", "Date", date(2020, 3, 1))
     assert "If Founded is after 2020-03-01: at most 100 %" in page.press("Add guardrail").text
+    blank = get_model(small).tuning.fields["founded"].isna().sum()
+    assert f"missing on {blank} claims" in page.text
 
 
 def test_an_absurd_amount_is_pointed_out_and_left_out(open_page, market, claims, schema):

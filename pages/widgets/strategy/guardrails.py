@@ -33,6 +33,8 @@ def guardrail_controls(draft: Strategy, forecast: Forecast, decisions: Decisions
         if guardrail.at_least is not None or guardrail.at_most is not None:
             changed = touched(guardrail, fired, forecast, decisions).sum()
             effect += f", and changes the prescription of {number(changed)}"
+        if blank := int(guardrail.unknown(forecast.fields).sum()):
+            effect += f". Its value is missing on {count(blank)}, which go to a person where it could matter"
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(
                 f"{literal(guardrail.describe(forecast.schema))}  \n:gray[{effect}.]", width="stretch"
