@@ -22,6 +22,13 @@ class EddssError(ValueError):
         return f"{place}: {self.problem}" if place else self.problem
 
 
+def missing_extra(needed_by: str, extra: str) -> EddssError:
+    """The error for an optional part that is not installed. EDDSS is on no package index."""
+    return EddssError(
+        f'{needed_by} needs the extra "{extra}". In a copy of the repository, run: pip install ".[{extra}]"'
+    )
+
+
 @contextmanager
 def about_file(file: object) -> Iterator[None]:
     """Name `file` in any `EddssError` raised inside that names none yet."""

@@ -12,7 +12,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from eddss_core.errors import EddssError
+from eddss_core.errors import missing_extra
 from eddss_core.plain import from_plain
 
 REFUSAL = (
@@ -41,7 +41,7 @@ def check_sign_in(secrets: Mapping[str, object]) -> None:
     """Refuse Streamlit secrets with which nobody could sign in, or anybody could."""
     from_plain(_Secrets, secrets)
     if not find_spec("authlib"):
-        raise EddssError('Sign-in needs the extra "login": pip install "eddss[login]"')
+        raise missing_extra("Sign-in", "login")
 
 
 def is_loopback(host: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from eddss_core.batch.chunk import score_chunk
-from eddss_core.errors import EddssError
+from eddss_core.errors import EddssError, missing_extra
 from eddss_core.model.model import Model
 from eddss_core.model.saving import from_bytes, to_bytes
 from eddss_core.strategy.strategy import Strategy
@@ -29,7 +29,7 @@ def cluster(model: Model, scheduler: str) -> Iterator[Runner]:
         import dask
         from distributed import Client, KilledWorker
     except ImportError:
-        raise EddssError('--scheduler needs the extra "cluster": pip install "eddss[cluster]"') from None
+        raise missing_extra("--scheduler", "cluster") from None
 
     def run(chunks: Iterable[pd.DataFrame], *how: Any) -> Iterator[pd.DataFrame]:
         running: deque[Any] = deque()

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from eddss_core.commands._listening import port
 from eddss_core.commands._workspace import declare_workspace
-from eddss_core.errors import EddssError
+from eddss_core.errors import EddssError, missing_extra
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def run(args: Namespace) -> None:
         from eddss_core.service.app import create_app
         from eddss_core.service.explainer import explaining
     except ImportError:
-        raise EddssError('The service needs the extra "service": pip install "eddss[service]"') from None
+        raise missing_extra("The service", "service") from None
 
     with closing(Workspace(args.workspace)) as workspace:
         if not served_markets(workspace):

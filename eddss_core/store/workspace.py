@@ -13,7 +13,7 @@ from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DatabaseError
 
-from eddss_core.errors import EddssError
+from eddss_core.errors import EddssError, missing_extra
 
 DEMO = "demo:"
 """The location of a workspace that lives in memory and holds only the sample."""
@@ -148,4 +148,4 @@ def _postgres(address: str) -> Engine:
             hide_parameters=True,
         )
     except ImportError:
-        raise EddssError('PostgreSQL needs the extra "postgres": pip install "eddss[postgres]"') from None
+        raise missing_extra("PostgreSQL", "postgres") from None

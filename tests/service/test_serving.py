@@ -1,5 +1,6 @@
 """The service as it is started: real processes on loopback."""
 
+import sys
 import time
 
 import httpx
@@ -67,3 +68,9 @@ def test_a_kill_under_load_loses_and_duplicates_nothing(market, location, token,
     ledger = load_with_a_kill(market, location, token, claims, servers)
     assert (ledger.acknowledged, ledger.lost, ledger.duplicated) == (400, 0, 0)
     assert ledger.interrupted and ledger.log_is_sound
+
+
+def test_without_the_extra_the_command_says_how_to_install_it(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "eddss_core.service.app", None)
+    assert main(["serve"]) == 2
+    assert 'In a copy of the repository, run: pip install ".[service]"' in capsys.readouterr().err
