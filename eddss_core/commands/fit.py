@@ -41,9 +41,9 @@ def run(args: Namespace) -> None:
         raise EddssError("--out must name a file in a folder that exists", file=str(args.out))
     given = read_toml(Schema, args.schema) if args.schema else None
     training = read_toml(Training, args.training) if args.training else Training()
-    claims = read_table(
-        args.file, kinds={**given.kinds, **given.role_kinds} if given else {}, **file_options(args)
-    )
+    # Ids and worded levels are text, even if nearly all of them look like numbers.
+    text = {name: kind for name, kind in given.role_kinds.items() if kind == "category"} if given else {}
+    claims = read_table(args.file, kinds={**given.kinds, **text} if given else {}, **file_options(args))
     with about_file(args.file):
         schema = _narrowed(given, args.target) if given else _inferred(claims, args.target)
         model = fit(claims, replace(schema, keep=[*schema.keep, *args.keep]), training=training)

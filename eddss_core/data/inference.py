@@ -108,9 +108,7 @@ def _completed(claims: pd.DataFrame, target: Target, free: dict[str, Kind], alon
 
     known = list(levels or seen_levels(claims[target.column]))
     finals = [name for name in related(_FINAL) if _on_scale(claims[name], known)]
-    requests = [
-        name for name in related(_REQUEST) if _on_scale(claims[name], known) and _caps(claims, target, name)
-    ]
+    requests = [name for name in related(_REQUEST) if _caps(claims, target, name, known)]
     amounts = [
         name
         for name in related(_AMOUNT)
@@ -131,12 +129,14 @@ def _on_scale(cells: pd.Series, levels: list) -> bool:
     return cells.count() > 0 and cells.isin(levels).sum() >= 0.9 * cells.count()
 
 
-def _caps(claims: pd.DataFrame, target: Target, column: str) -> bool:
-    """Whether decisions hardly ever exceed the column."""
+def _caps(claims: pd.DataFrame, target: Target, column: str, levels: list) -> bool:
+    """Whether the column is in the scale's unit, and decisions hardly ever exceed it."""
     if target.paid or target.levels is None or target.scale.is_text:
-        return True
+        return _on_scale(claims[column], levels)
     decided, asked = (pd.to_numeric(claims[name], errors="coerce") for name in (target.column, column))
-    return np.mean(decided > asked) <= 0.1
+    # People also ask for levels that were never granted.
+    within = asked.between(levels[0], levels[-1] + 2 * np.diff(levels).max())
+    return within.sum() >= 0.9 * max(claims[column].count(), 1) and np.mean(decided > asked) <= 0.1
 
 
 def _id(claims: pd.DataFrame, free: dict[str, Kind]) -> str | None:

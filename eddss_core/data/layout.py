@@ -93,10 +93,9 @@ def survey(claims: pd.DataFrame, schema: Schema) -> Layout:
         for name in claims
         if name not in schema.ignore or name in schema.reserved or name in schema.inputs
     }
-    table = _typed(claims[list(kinds)], kinds, source.notation)
+    table = _typed(opened(claims[list(kinds)], schema), kinds, source.notation)
     ordered = {name: cells for name, cells in claims.items() if getattr(cells.dtype, "ordered", False)}
     schema = replace(schema, targets=[with_levels(_with(table, ordered), each) for each in schema.targets])
-    table = _with(table, _opened(table, schema))
     requests = [target.requested for target in schema.targets]
     candidates = [
         name
@@ -131,12 +130,12 @@ def conform(claims: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     table = (
         claims if list(as_table(claims).columns) == columns else _used(match_headers(claims, layout), layout)
     )
-    table = _typed(table, layout.kinds, layout.notation)
+    table = _typed(opened(table, layout.schema), layout.kinds, layout.notation)
     changed = {
         name: pd.Series(None, table.index, _DTYPES[kind])
         for name, kind in layout.kinds.items()
         if name not in table
-    } | _opened(table, layout.schema)
+    }
     for name, known in layout._known.items():
         cells = table[name]
         if unknown := [value for value in pa.array(cells).unique().to_pylist() if value not in known]:
@@ -177,10 +176,11 @@ def match_headers(
     return claims.drop(columns=mapped) if mapped else claims
 
 
-def _opened(table: pd.DataFrame, schema: Schema) -> dict[str, pd.Series]:
-    """The decision columns that have words for "undecided", with those words blank."""
+def opened(table: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+    """`table`, typed or not, with the targets' words for "undecided" blank."""
     worded = [target for target in schema.targets if target.undecided and target.column in table]
-    return {target.column: table[target.column].mask(marked_open(table, target)) for target in worded}
+    blanked = {target.column: table[target.column].mask(marked_open(table, target)) for target in worded}
+    return _with(table, blanked) if blanked else table
 
 
 def _used(claims: pd.DataFrame, layout: Layout) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from eddss_core.data.cells.table import type_columns
 from eddss_core.data.files import delimited, parquet, workbook
 from eddss_core.data.files.grid import Block, left_out, without_clutter
 from eddss_core.data.findings import Finding, Notation, Source
-from eddss_core.data.layout import Layout, conform, match_headers
+from eddss_core.data.layout import Layout, conform, match_headers, opened
 from eddss_core.data.limits import check_size
 from eddss_core.data.schema import Kind
 from eddss_core.data.spelling import header_key
@@ -136,7 +136,7 @@ def _typed(
 
     kinds: Mapping[str, Kind | None]
     if layout:
-        cells = match_headers(cells, layout, options.columns)
+        cells = opened(match_headers(cells, layout, options.columns), layout.schema)
         kinds = {name: layout.kinds.get(name) for name in cells if options.others or name in layout.kinds}
     else:
         given = {header_key(name): kind for name, kind in options.kinds.items()}

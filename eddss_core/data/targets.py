@@ -31,8 +31,8 @@ def is_decided(claims: pd.DataFrame, schema: Schema) -> np.ndarray:
 
 def marked_open(claims: pd.DataFrame, target: Target) -> np.ndarray:
     """Whether each claim's decision is one of the target's words for "undecided", and no level."""
-    words = Scale(tuple(target.undecided or ()))
-    return (_by_spelling(claims[target.column], words) >= 0) & off_scale(claims, target)
+    worded = _by_spelling(claims[target.column], Scale(tuple(target.undecided or ()))) >= 0
+    return worded if target.levels is None else worded & off_scale(claims, target)
 
 
 def uncapped_ranks(claims: pd.DataFrame, target: Target, final: bool = False) -> np.ndarray:

@@ -128,3 +128,18 @@ def test_the_file_is_read_as_its_schema_says_so_a_rare_worded_level_is_not_lost(
     (tmp_path / "schema.toml").write_text('[[targets]]\ncolumn = "mark"\nlevels = ["1", "2", "top"]')
     assert run("fit", "claims.csv", "--out", "model.eddss", "--schema", "schema.toml") == 0
     assert load_model("model.eddss").trained_on == 70
+
+
+def test_a_word_for_undecided_opens_claims_on_a_scale_of_numbers_too(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    claims = pd.DataFrame({"size": rng.normal(size=150), "mark": [*[1, 2, 3] * 20, *["pending"] * 90]})
+    claims.to_csv("claims.csv", index=False)
+    claims[60:].to_csv("open.csv", index=False)
+    (tmp_path / "s.toml").write_text(
+        '[[targets]]\ncolumn = "mark"\nlevels = [1, 2, 3]\nundecided = ["Pending"]'
+    )
+    assert run("fit", "claims.csv", "--out", "model.eddss", "--schema", "s.toml") == 0
+    assert run("score", "model.eddss", "open.csv", "--out", "out.csv") == 0
+    assert not capsys.readouterr().err
+    assert (load_model("model.eddss").predict(claims)["mark"].actual == -1).sum() == 90

@@ -240,5 +240,5 @@ def test_what_is_no_table_is_refused(table):
 
 
 def test_an_id_cannot_take_the_place_of_a_column_of_decisions(table):
-    with pytest.raises(EddssError, match='column "route": .* rename the id'):
+    with pytest.raises(EddssError, match=r'column "route": .* rename the id'):
         survey(table.rename(columns={"claim": "route"}), replace(SCHEMA, id="route"))

@@ -50,3 +50,9 @@ def test_readable_names():
 def test_one_name_may_stand_for_a_list():
     assert Schema(targets="grade", ignore="gender") == Schema(targets=[Target("grade")], ignore=["gender"])
     assert Schema.infer(pd.DataFrame({"mark": [1, 2], "km": [3, 4]}), "mark").targets[0].column == "mark"
+
+
+def test_a_request_is_found_even_if_it_asks_for_levels_that_were_never_granted():
+    claims = pd.DataFrame({"granted": [0, 40, 80, 40], "requested": [70, 100, 100, 50]})
+    assert Schema.infer(claims).targets[0].requested == "requested"
+    assert Schema.infer(claims.assign(requested=[700, 950, 120, 505])).targets[0].requested is None
