@@ -86,6 +86,6 @@ def describe(layout: Layout, column: str, value: Any) -> str:
     if any(column == target.requested and target.scale.is_percent for target in schema.targets):
         return f"{value:g} %"
     if value == round(value):
-        # Years are written without a separator.
-        return f"{value:.0f}" if 1900 <= value <= 2100 else wording.number(value)
+        # Four digits may be a year, so they get no separator.
+        return f"{value:.0f}" if 1000 <= value < 10_000 else wording.number(value)
     return f"{value:.3g}" if abs(value) < 1 else wording.number(value, 2).rstrip("0").rstrip(".")
