@@ -33,17 +33,17 @@ class Decided:
     unswayed: np.ndarray
     """Whether it is a blind check, or was decided before the model was shown to anyone."""
     blind: dict[str, dict[str, Level]]
-    """For each blind check, what was entered before the prescription was shown."""
+    """What was entered before the prescription was shown, for each blind check that was decided unchanged."""
 
 
-def open_claims(market: Market, limit: int | None = None, ids: Sequence[str] | None = None) -> pd.DataFrame:
+def open_claims(market: Market, ids: Sequence[str] | None = None) -> pd.DataFrame:
     """The waiting claims whose prescriptions may be shown, indexed by id. It never holds a blind check."""
     with reading(market) as db:
         state = current_state(db, market)
         waiting: ColumnElement[bool] = claims.c.status.in_(tables.WAITING)
         if ids is not None:
             waiting &= claims.c.id.in_([tables.storable(claim_id) for claim_id in ids])
-        return read_claims(db, market, state.layout, waiting, is_visible(state), limit=limit)
+        return read_claims(db, market, state.layout, waiting, is_visible(state))
 
 
 def decided_claims(market: Market) -> pd.DataFrame:
@@ -69,13 +69,11 @@ def fitted_claims(market: Market, model: int | None = None) -> tuple[pd.DataFram
 
 
 def read_claims(
-    db: Connection, market: Market, layout: Layout, *conditions: ColumnElement[bool], limit: int | None = None
+    db: Connection, market: Market, layout: Layout, *conditions: ColumnElement[bool]
 ) -> pd.DataFrame:
     """The current version of the claims that meet the conditions, indexed by id."""
     query = select(claims.c.id, versions.c.fields).join(versions, CURRENT_VERSION)
-    rows = db.execute(
-        query.where(claims.c.market == market.name, *conditions).order_by(claims.c.position).limit(limit)
-    )
+    rows = db.execute(query.where(claims.c.market == market.name, *conditions).order_by(claims.c.position))
     found = dict(rows.all())
     return as_table(map(json.loads, found.values()), layout).set_axis(pd.Index(found, dtype=str))
 
@@ -83,7 +81,11 @@ def read_claims(
 def read_decided(db: Connection, market: Market, layout: Layout) -> Decided:
     entries = log.read_entries(db, market, tables.log.c.kind.in_([log.BLIND_CHECK, *log.STANDING]))
     standing = {entry.claim: entry for entry in entries}
-    blind = {entry.claim: entry.levels for entry in entries if entry.kind == log.BLIND_CHECK}
+    blind = {
+        entry.claim: entry.levels
+        for entry in entries
+        if entry.kind == log.BLIND_CHECK and entry.body["version"] == standing[entry.claim].body["version"]
+    }
     # A blind check counts from its first answer on: those that wait for a second are the disagreements.
     settled = claims.c.status.not_in(tables.WAITING) | claims.c.blind & claims.c.first.is_not(None)
     query = (

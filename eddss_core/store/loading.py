@@ -120,6 +120,8 @@ def receive(table: pd.DataFrame, model: "Model", strategy: Strategy, first_layou
 def write_claims(writer: Writer, arrivals: Arrivals, source: str, scored_by: dict[str, int]) -> Loaded:
     market, state = writer.market.name, writer.state
     known, features = _known(writer, list(arrivals.rows)), set(state.layout.features)
+    grounds = [*features, *state.schema.inputs, state.schema.date]
+    decisions = [target.paid or target.column for target in state.schema.targets]
     new: list[dict[str, Any]] = []
     changed, texts = [], {}
     for claim_id, row in arrivals.rows.items():
@@ -134,15 +136,20 @@ def write_claims(writer: Writer, arrivals: Arrivals, source: str, scored_by: dic
             texts[claim_id] = 1, as_json(record)
             continue
         # A file that leaves out a date, an assessor or a past decision does not erase it.
-        text = as_json({k: v for k, v in json.loads(old.fields).items() if k not in features} | record)
-        if text != old.fields:
+        before = json.loads(old.fields)
+        after = {k: v for k, v in before.items() if k not in features} | record
+        # A later export carries the decision that was recorded here, and that is no change to the claim.
+        if old.status in tables.RECORDED and _agree(before, after, grounds):
+            continue
+        if (text := as_json(after)) != old.fields:
             settles = old.status in tables.WAITING and row["status"] == tables.HISTORY
             row = row | {"in_market": market, "claim_id": claim_id, "version": old.version + 1}
             row |= {
                 "received": row["received"] or old.received,
                 "status": row["status"] if settles else old.status,
             }
-            changed.append(row | {"before_model": state.shown_at is None if settles else old.before_model})
+            redecided = old.status not in tables.RECORDED and not _agree(before, after, decisions)
+            changed.append(row | {"before_model": state.shown_at is None if redecided else old.before_model})
             texts[claim_id] = old.version + 1, text
 
     if texts:
@@ -171,6 +178,10 @@ def seal_versions(loaded: Iterable[tuple[str, int, str]]) -> str:
     for version in sorted(loaded):
         digest.update(as_json(version).encode())
     return digest.hexdigest()
+
+
+def _agree(one: dict[str, Any], other: dict[str, Any], columns: Iterable[Any]) -> bool:
+    return all(one.get(column) == other.get(column) for column in columns)
 
 
 def _terms(table: pd.DataFrame, target: Target) -> list[dict[str, Any]]:

@@ -75,6 +75,13 @@ def test_a_changed_claim_keeps_its_decision(market, loaded, case):
     assert verify(market).problems == []
 
 
+def test_an_export_that_carries_our_own_decision_changes_nothing(market, loaded, case):
+    decide(market, case, both(50), "Half")
+    exported = loaded[loaded["claim_no"] == case.id].assign(assessor="Ann", paid_on="2027-01-04", **both(50))
+    assert load_claims(market, exported).unchanged == 1
+    assert not payments(market)["changed_since"].item()
+
+
 def test_a_claim_that_was_decided_elsewhere_leaves_the_queue(market, loaded, case):
     load_claims(market, loaded[loaded["claim_no"] == case.id].assign(**both(30)))
     assert case.id not in set(queue.queue(market)["id"])

@@ -167,6 +167,19 @@ def test_retraining_learns_from_people_and_is_judged_on_unswayed_decisions(
     assert judged_by("GW-100899") == loaded["parts_granted"].iloc[898] != 10
 
 
+def test_labels_that_the_model_may_have_swayed_judge_no_model(market, blind, loaded):
+    def change(claim_id, **cells):
+        load_claims(market, loaded[loaded["claim_no"] == claim_id].assign(**cells))
+
+    decide(market, blind, other_than(peek(market, blind.id)))
+    change(blind.id, odometer_km=1234)  # The blind answer was to another claim than this.
+    decide(market, open_claim(market, blind.id), peek(market, blind.id))
+    change("GW-100900", **other_than(open_claim(market, "GW-100900").granted))
+    change("GW-100899", odometer_km=1234)
+    parts = retrain(market).history["part"]
+    assert parts[blind.id] == parts["GW-100900"] == "training" != parts["GW-100899"]
+
+
 def test_a_corrected_label_is_what_the_next_model_learns(market):
     disputes.rule(market, [f"GW-{100001 + n}" for n in range(63)], disputes.CORRECTED, both(10), "New policy")
     assert (
