@@ -49,7 +49,7 @@ def decide(market: Market, case: Case, levels: Mapping[str, Level], reason: str 
             return row.decision is not None
         if row.status == tables.HISTORY:
             raise Conflict("This claim came with its decision.")
-        require(writer.db, market, SPECIALIST if row.status == tables.ESCALATED else ASSESSOR)
+        require(writer.db, market, deciding_role(row.status))
 
         body = _body(writer, row, case, levels, reason)
         agrees = levels == body["prescribed"]
@@ -60,10 +60,15 @@ def decide(market: Market, case: Case, levels: Mapping[str, Level], reason: str 
                 enforce_promise(writer)
             if not agrees and writer.state.stage != SHADOW:
                 return False
-        elif not agrees and not (case.first and case.first.levels == levels):
+        elif case.snapshot and not agrees and not (case.first and case.first.levels == levels):
             checked_note(reason, "overriding the prescription")
         _record(writer, case, log.DECISION, body, before_model=writer.state.shown_at is None)
         return True
+
+
+def deciding_role(status: str) -> str:
+    """The role that it takes to decide a waiting claim."""
+    return SPECIALIST if status == tables.ESCALATED else ASSESSOR
 
 
 def correct(market: Market, case: Case, levels: Mapping[str, Level], reason: str) -> None:

@@ -45,6 +45,13 @@ def test_accepting_records_the_prescription_and_opens_another_claim(open_page, m
     assert app.header[0].value == "59 open claims"
 
 
+def test_whoever_may_not_decide_a_claim_is_offered_no_button(open_page, granted, monkeypatch):
+    monkeypatch.setattr("eddss_core.store.market.roles", lambda market: frozenset({"specialist"}))
+    app = open_page(claim=granted)
+    assert "Escalate" in labels(app) and "Accept" not in labels(app)
+    assert "Deciding this claim takes the role assessor." in [caption.value for caption in app.caption]
+
+
 def test_an_override_needs_a_reason_and_keeps_what_was_entered(open_page, market, granted):
     app = button(open_page(claim=granted), "Override").click().run()
     fill(app, 50, 30)

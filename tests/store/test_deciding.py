@@ -87,6 +87,13 @@ def test_in_shadow_a_decision_is_final_and_reveals_nothing(market, case):
     assert queue.queue(market, queue.Query(status="decided"))["route"].tolist() == [None]
 
 
+def test_in_shadow_no_refusal_tells_that_the_prescription_differs(market, blind):
+    prescribed = peek(market, blind.id)
+    decide(market, blind, other_than(prescribed))
+    rollout.set_stage(market, "shadow")
+    assert decide(market, open_claim(market, blind.id), {"parts_granted": 10, "labor_granted": 20})
+
+
 def test_a_correction_is_a_new_entry_and_only_the_difference_is_due(market, colleague, case):
     cost = case.claim["parts_cost"].item() + case.claim["labor_cost"].item()
     decide(market, case, both(100), "All")

@@ -53,6 +53,8 @@ def show_decision(case: Case) -> None:
             st.button("Correct", key=_key(case, "correct"), on_click=_ask, args=(case, "Correct"))
     elif not case.waiting:
         return
+    elif (role := deciding.deciding_role(case.status)) not in session.roles():
+        st.caption(f"Deciding this claim takes the role {role}.")
     elif snapshot is None:
         _ask_levels(case, "Record", {}, "Optional")
     elif case.first:

@@ -67,7 +67,8 @@ def _show_standing(case: Case) -> None:
         )
     elif case.first:
         first = f"The first decision was {log.in_words(case.first.levels, schema)}."
-        st.info(literal(f"{first} The prescription differs: keep your decision or revise it."))
+        verb = "now agrees" if case.first.levels == case.snapshot.prescribed else "differs"
+        st.info(literal(f"{first} The prescription {verb}: keep your decision or revise it."))
 
 
 def _show_facts(case: Case) -> None:

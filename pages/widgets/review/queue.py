@@ -9,6 +9,7 @@ import streamlit as st
 from eddss_core import wording
 from eddss_core.data.scale import Scale
 from eddss_core.store import queue, tables
+from eddss_core.store.market import Market
 from eddss_core.store.payments import payments
 from eddss_core.store.queue import Query
 from eddss_core.store.state import AUTOMATION
@@ -59,7 +60,7 @@ def ask_query() -> Query:
             order = st.selectbox("Order", list(orders), oldest, orders.__getitem__, "order", **kept)
             status = st.selectbox("Status", list(STATUSES.values()), key="status", **kept)
             kind = "Any" if state.hides_all else st.selectbox("Kind", list(kinds), key="kind", **kept)
-            show.download(partial(payments, session.market()), "decisions", "Export decisions")
+            show.download(partial(_decisions, session.market()), "decisions", "Export decisions")
     chosen = next(key for key, title in STATUSES.items() if title == status)
     return Query(text=text, status=chosen, order=order, **kinds[kind])
 
@@ -99,6 +100,11 @@ def show_empty(query: Query) -> None:
         st.success("No open claim is waiting for you.", icon=":material/done_all:")
         st.caption("New claims arrive through the Data page. Parked claims are under Filter.")
         st.button("Look at decided claims", on_click=_show_history)
+
+
+def _decisions(market: Market) -> pd.DataFrame:
+    """What is due depends on the last export, which only Oversight asks for."""
+    return payments(market).drop(columns="due", errors="ignore")
 
 
 def _show_history() -> None:
