@@ -111,7 +111,12 @@ def sets_chart(curves: Mapping[str, pd.DataFrame], asked: float) -> go.Figure:
             "tickvals": [0.5, 0.75, 1],
             "range": [0.5, 1],
         }
-        layout[f"yaxis{y[1:]}"] = {"anchor": x, "title": {"text": title, "standoff": 4}, "tickformat": digits}
+        layout[f"yaxis{y[1:]}"] = {
+            "rangemode": "nonnegative",
+            "anchor": x,
+            "title": {"text": title, "standoff": 4},
+            "tickformat": digits,
+        }
         shapes.append(upright(asked, x, y))
     return figure(*traces, height=HEIGHT, shapes=shapes, margin_r=20, **layout)
 

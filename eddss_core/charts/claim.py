@@ -51,7 +51,7 @@ def force_plot(snapshot: Snapshot, target: TargetSnapshot) -> go.Figure:
     above = sorted([(meeting, _prescribed(target), NEUTRAL), (target.base, _typical(target), NEUTRAL)])
     # Labels run to the right, so the axis leaves each of them room there.
     room = [(x - low) / max(1 - len(label) / _LETTERS_ACROSS, 0.4) for x, label, _ in above + below]
-    top, bottom = 30 + _LINE * len(above), -24 - _LINE * len(below)
+    top, bottom = 30 + _LINE * len(above), -36 - _LINE * len(below)
     return figure(
         *traces,
         height=top - bottom + 30,

@@ -18,6 +18,8 @@ class Certainty:
     """The chance that an expert decides as prescribed."""
     plausible: str
     """The prediction set."""
+    promise: str
+    """What such a set can be relied on for."""
     cause: str
     """Where the doubt comes from."""
     figures: str
@@ -34,7 +36,8 @@ def certainty(snapshot: Snapshot, target: TargetSnapshot) -> Certainty:
     return Certainty(
         word,
         f"{chance(same)} chance that an expert decides the same",
-        _plausible(target, snapshot.set_coverage),
+        _plausible(target),
+        f"Such a shortlist holds the expert's decision for {snapshot.set_coverage * 100:g} % of claims.",
         _cause(target, snapshot.novel),
         f"Uncertainty is {target.uncertainty:.2f} on a scale from 0 to 1: {target.aleatoric:.2f} because experts "
         f"disagree, and {target.epistemic:.2f} because the model has seen few claims like it.",
@@ -62,11 +65,10 @@ def chance(probability: float) -> str:
     return "under 1 %" if probability < 0.01 else wording.percent(probability)
 
 
-def _plausible(target: TargetSnapshot, coverage: float) -> str:
+def _plausible(target: TargetSnapshot) -> str:
     if not target.plausible:
         return "No level is likely enough to stand out."
-    levels = " or ".join(_runs(target))
-    return f"Plausible: {levels}. Such a shortlist holds the expert's decision for {coverage * 100:g} % of claims."
+    return f"Plausible: {' or '.join(_runs(target))}."
 
 
 def _runs(target: TargetSnapshot) -> list[str]:

@@ -60,7 +60,7 @@ def show_certainty(snapshot: Snapshot, key: str = "claim", drivers: Mapping[str,
     for target in snapshot.targets:
         sure = certainty(snapshot, target)
         st.markdown(
-            f"**{literal(target.name)}: {sure.word.lower()}.** {sure.cause} {literal(sure.plausible)}"
+            f"**{literal(target.name)}: {sure.word.lower()}.** {sure.cause} {literal(sure.plausible)} {sure.promise}"
         )
         if found := drivers.get(target.column):
             st.markdown(bullets("The doubt comes mostly from", found))

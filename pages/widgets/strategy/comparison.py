@@ -23,7 +23,11 @@ _IN_MONEY = {
     "overpayment": ("Overpaid", False, "The sum by which prescriptions exceed the experts' decisions."),
 }
 _IN_LEVELS = {
-    "mean_level": ("Mean level", None, "From 0 % for the lowest level to 100 % for the highest."),
+    "mean_level": (
+        "Mean level",
+        None,
+        "The mean prescription. On a scale of words, in steps above the lowest level.",
+    ),
     "too_low": ("Too low", False, "Claims prescribed less than the expert decided."),
     "too_high": ("Too high", False, "Claims prescribed more than the expert decided."),
 }
@@ -90,7 +94,19 @@ def _figures(outcome: Outcome) -> dict[str, tuple[str, bool | None, str]]:
 
 
 def _value(name: str, figure: Figure, schema: Schema) -> str:
+    if name == "mean_level" and (ends := _ends(schema)):
+        return number(ends[0] + figure.value * (ends[1] - ends[0]), 2)
     return money(figure.value, schema.currency) if name in _IN_MONEY else percent(figure.value, 1)
+
+
+def _ends(schema: Schema) -> tuple[float, float] | None:
+    """The lowest and highest value of the targets' scale. None for percentages, and where scales differ."""
+    scale, *others = (target.scale for target in schema.targets)
+    return (
+        None
+        if scale.is_percent or any(other != scale for other in others)
+        else (scale.values[0], scale.values[-1])
+    )
 
 
 def _beside(name: str, new: Figure, old: Figure, schema: Schema) -> str:
@@ -105,4 +121,7 @@ def _change(name: str, change: Figure, schema: Schema) -> str:
         return "no change"
     if name in _IN_MONEY:
         return f"{number(change.value, signed=True)} ± {money(change.margin, schema.currency)}"
+    if name == "mean_level" and (ends := _ends(schema)):
+        span = ends[1] - ends[0]
+        return f"{number(span * change.value, 2, signed=True)} ± {number(span * change.margin, 2)}"
     return f"{number(100 * change.value, 1, signed=True)} ± {number(100 * change.margin, 1)} points"
