@@ -29,7 +29,22 @@ def inside(folder, monkeypatch):
 
 
 def test_the_file_adds_dates_baselines_and_columns_that_the_model_ignores(folder):
-    assert main(["report", "model", "claims.csv", "--out", "with.html", "--group", "note", "--strategy", "strategy.toml"]) == 0
+    assert (
+        main(
+            [
+                "report",
+                "model",
+                "claims.csv",
+                "--out",
+                "with.html",
+                "--group",
+                "note",
+                "--strategy",
+                "strategy.toml",
+            ]
+        )
+        == 0
+    )
     assert main(["report", "model", "--out", "without.html"]) == 0
     with_file, without = (
         (folder / name).read_text(encoding="utf-8") for name in ("with.html", "without.html")
