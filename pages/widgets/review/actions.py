@@ -21,8 +21,9 @@ from pages.widgets.text import literal
 DOUBLE_CLICK_SECONDS = 0.5
 _MOVES = {"Park": (deciding.park, "parked"), "Escalate": (deciding.escalate, "escalated")}
 # Streamlit cannot move the focus. The keyboard needs it in a form's first field, and out again for shortcuts.
+# Each kind of field loads when it is first used, so a later one can be drawn before the first.
 _FOCUS = """function focus(selector, tries) {
-  const field = document.querySelector(`${selector} input`);
+  const field = document.querySelector(`${selector} > :first-child input`);
   if (!field) return tries && setTimeout(focus, 50, selector, tries - 1);
   field.focus({preventScroll: true});
   field.closest(selector).onkeyup = event => event.key === "Escape" && event.target.blur();
