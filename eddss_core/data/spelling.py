@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import datetime
+from functools import lru_cache
 
 import numpy as np
 
@@ -24,6 +25,7 @@ def folded(text: str) -> str:
     return "".join(plain.split()).removesuffix(".")
 
 
+@lru_cache(maxsize=4096, typed=True)
 def header_key(header: object) -> str:
     """What "Claim No", "claim_no" and "CLAIM-NO" have in common."""
     return folded(str(header)).replace("_", "").replace("-", "")

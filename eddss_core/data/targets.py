@@ -21,7 +21,7 @@ def is_open(claims: pd.DataFrame, schema: Schema) -> np.ndarray:
 
     One with any decision on it, even one that is no level, must never be decided and paid again.
     """
-    return claims[[target.paid or target.column for target in schema.targets]].isna().all(axis=1).to_numpy()
+    return np.all([claims[target.paid or target.column].array.isna() for target in schema.targets], axis=0)
 
 
 def is_decided(claims: pd.DataFrame, schema: Schema) -> np.ndarray:

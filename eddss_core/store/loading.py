@@ -90,14 +90,16 @@ def receive(table: pd.DataFrame, model: "Model", strategy: Strategy, first_layou
     named = layout.schema.id and table[layout.schema.id].notna().all()
     ids = list(claim_ids(table, layout) if named else claim_ids(conform(table, first_layout), first_layout))
     _check_ids(ids, layout)
-    _check_decisions(table, layout, ids)
+    fields = dict(zip(ids, records(table), strict=True))
+    outcomes = set(layout.schema.outcomes)
+    if not all(map(outcomes.isdisjoint, fields.values())):
+        _check_decisions(table, layout, ids)
 
     waiting = is_open(table, layout.schema)
     terms = {target.column: _terms(table, target) for target in targets}
     at_risk = np.zeros(len(table))
     for target in filter(pays, targets):
         at_risk += np.nan_to_num(amounts(table, target) * target.scale.values[caps(table, target)] / 100)
-    fields = dict(zip(ids, records(table), strict=True))
     texts = [column for column in layout.features if layout.kinds[column] == "category"]
     rows = {}
     for position, (claim_id, record) in enumerate(fields.items()):

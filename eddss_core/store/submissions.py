@@ -35,7 +35,7 @@ def submit(market: Market, table: pd.DataFrame) -> list[Standing]:
     """Store open claims, and tell where each stands. Submitting a claim again changes nothing."""
     outcomes = set(map(header_key, state(market).schema.outcomes))
     for column in table.columns:
-        if header_key(column) in outcomes and table[column].notna().any():
+        if header_key(column) in outcomes and not table[column].array.isna().all():
             raise EddssError("a submitted claim cannot bring its own decision", column=column)
     return standings(market, take_in(market, table, "submitted").ids)
 

@@ -1,5 +1,6 @@
 """One claim on the desk: its standing, its explanation or bare facts, the decision, and the details."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from html import escape
@@ -90,7 +91,8 @@ def _drafted(case: Case) -> Snapshot:
 def _panels(case: Case, snapshot: Snapshot, previewing: bool, may_act: bool) -> view.Panels:
     from pages.widgets.claim import panels, papers
 
-    state, more = session.state(), {}
+    state = session.state()
+    more: dict[str, Callable[[], None]] = {}
     if case.waiting or case.status == tables.HISTORY:
         model = session.draft_model if previewing else session.model
         strategy = session.draft().strategy if previewing else state.strategy
