@@ -17,10 +17,10 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from eddss_core import wording
     from eddss_core.data.checks import check_later
     from eddss_core.data.reading import read_table
     from eddss_core.evaluation.summary import summarise, summary_text
-    from eddss_core.evaluation.trial import source_of
     from eddss_core.model.saving import load_model
 
     model, strategy = load_model(args.model), read_strategy(args)
@@ -28,8 +28,8 @@ def run(args: Namespace) -> None:
     with about_file(args.file):
         for finding in check_later(claims, model.layout):
             print(finding, file=sys.stderr)
-        if source := source_of(model, claims):
-            print("The model was fitted on this file, so only its tuning claims are judged.", file=sys.stderr)
-            claims = claims.iloc[source.split.tuning]
-        summary = summarise(model.predict(claims), strategy)
+        if (seen := model.has_seen(claims)).any():
+            print(f"Left out: {wording.count(seen.sum())} that the model was fitted on.", file=sys.stderr)
+        forecast = model.predict(claims[~seen])
+    summary = summarise(forecast, strategy)
     print(json.dumps(summary, indent=2) if args.json else summary_text(summary, model.schema))

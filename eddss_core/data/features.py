@@ -53,6 +53,11 @@ def digests(claims: pd.DataFrame, layout: Layout) -> np.ndarray:
     return pd.util.hash_pandas_object(claims[columns], index=False).to_numpy()
 
 
+def fingerprints(claims: pd.DataFrame, layout: Layout) -> np.ndarray:
+    """64 bits by which each conformed claim is known again. They cover its features too, so they give no id away."""
+    return digests(claims, layout) ^ pd.util.hash_array(claim_ids(claims, layout))
+
+
 def digest_ids(found: np.ndarray, earlier: np.ndarray | int = 0) -> list[str]:
     """Digests as ids. Identical claims are numbered, after the `earlier` ones with the same digest."""
     repeats = pd.Series(found).groupby(found).cumcount().to_numpy() + earlier

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from eddss_core.data.features import claims_from, feature_table
+from eddss_core.data.features import claims_from, feature_table, fingerprints
 from eddss_core.data.layout import Layout, conform, learn_layout
 from eddss_core.data.scale import OPEN
 from eddss_core.data.schema import Schema, Target
@@ -108,7 +108,8 @@ def fit_with_history(
     unseen = coding.encode(feature_table(claims.iloc[parts.tuning], layout))
     novelty = learn_novelty(matrix, coding.sizes, unseen, training.seed)
     background = _background(taught, layout, training.seed)
-    model = Model(layout, training, coding, targets, novelty, background, len(taught), None, None)  # type: ignore[arg-type]
+    seen = np.sort(fingerprints(claims, layout)[np.r_[parts.training, parts.calibration]])
+    model = Model(layout, training, coding, targets, novelty, background, len(taught), seen, None, None)  # type: ignore[arg-type]
     halves = [_anonymous(model.predict(claims.iloc[rows])) for rows in (parts.tuning, parts.calibration)]
     for column in proba:
         proba[column][parts.tuning], proba[column][parts.calibration] = (

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from eddss_core.data.features import claim_ids, feature_table
+from eddss_core.data.features import claim_ids, feature_table, fingerprints
 from eddss_core.data.layout import Layout, conform
 from eddss_core.data.schema import Schema, Target
 from eddss_core.data.targets import amounts, caps, ranks
@@ -45,6 +45,8 @@ class Model:
     """The typical claims that explanations compare with."""
     trained_on: int
     """How many claims it has learned from, without the held-out ones."""
+    seen: np.ndarray
+    """The `fingerprints` of the training and calibration claims, on which it must not be judged."""
     tuning: Forecast
     calibration: Forecast
 
@@ -68,6 +70,10 @@ class Model:
             irregular |= self._irregular(claims, targets[target.column])
         ids, novelty = claim_ids(claims, self.layout), self.novelty.of(matrix)
         return Forecast(self.schema, ids, targets, fields, novelty, irregular, self.tuning, self.calibration)
+
+    def has_seen(self, claims: pd.DataFrame) -> np.ndarray:
+        """Whether each claim shaped the model, its sets or its certificate."""
+        return np.isin(fingerprints(conform(claims, self.layout), self.layout), self.seen)
 
     def encode(self, features: pd.DataFrame) -> np.ndarray:
         """A feature table as floats, (rows, features). A category is a code: -1 if unseen, NaN if missing."""

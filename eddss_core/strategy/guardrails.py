@@ -152,8 +152,8 @@ def firing(guardrails: Sequence[Guardrail], fields: pd.DataFrame) -> np.ndarray:
 
 
 def _written(limit: float) -> str:
-    # What may be a year gets no separator.
-    return f"{limit:.12g}" if 1900 <= limit <= 2100 else f"{limit:,.12g}"
+    # Four digits may be a year, so they get no separator.
+    return f"{limit:.12g}" if abs(limit) < 10_000 else f"{limit:,.12g}"
 
 
 def _day(days: int) -> str:

@@ -76,10 +76,10 @@ def test_evaluate_reports_the_agreement_of_the_prescriptions(model, tmp_path, ca
 
 
 def test_evaluate_does_not_judge_a_model_on_what_it_learned_from(model, claims, tmp_path, capsys):
-    claims.to_csv(tmp_path / "claims.csv", index=False)
+    pd.concat([sample_claims(25, 0, seed=9), claims[::-1]]).to_csv(tmp_path / "claims.csv", index=False)
     model.save(tmp_path / "model.eddss")
     run("evaluate", tmp_path / "model.eddss", tmp_path / "claims.csv", "--json")
-    assert json.loads(capsys.readouterr().out)["claims"] == len(model.tuning)
+    assert json.loads(capsys.readouterr().out)["claims"] == len(model.tuning) + 25
 
 
 @pytest.mark.parametrize("command", [["score", "--out", "out.csv"], ["evaluate"]])

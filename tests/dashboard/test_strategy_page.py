@@ -223,5 +223,5 @@ def test_a_changed_claim_opens_in_review_with_the_guardrail_that_changed_it(serv
     grid.hover(position={"x": 40, "y": 50})
     grid.click(position={"x": 42, "y": 52}, delay=100)
     tab.get_by_text("This is your draft").wait_for()
-    tab.get_by_text("is over 1,000: at most 50 %").first.wait_for()
+    tab.get_by_text("is over 1000: at most 50 %").first.wait_for()
     assert "claim=GW-" in tab.url

@@ -128,6 +128,12 @@ def test_stray_text_is_left_blank_with_its_rows_listed(good, kind, strays):
     assert f'cannot be read as a {kind}: "unknown"' in finding.text
 
 
+def test_a_bare_fraction_among_percentages_is_listed_and_not_guessed():
+    claims = read(as_csv([["name", "value"], *(["a", cell] for cell in ["50 %"] * 9 + ["0", "70", "0.5"])]))
+    assert claims["value"].fillna(-1).tolist()[-4:] == [50, 0, 70, -1]
+    assert Source.of(claims).findings[0].rows == (13,)
+
+
 def test_a_kind_can_be_demanded():
     assert column("1", "2", kinds={"VALUE": "category"}) == ["1", "2"]
     assert column("007", "010", kinds={"value": "number"}) == [7, 10]

@@ -84,6 +84,9 @@ def read_as(cells: Cells, kind: Kind) -> Column:
     if kind == "number":
         found, unit = read_numbers(text)
         numbers = {mark: np.where(is_text, values, cells.stored) for mark, values in found.items()}
+        if unit == "%":  # Among percentages, a bare 0.5 may mean a half or half a percent.
+            plain = ~matches(cells.text, "%")
+            numbers = {mark: np.where(plain & (v > 0) & (v <= 1), np.nan, v) for mark, v in numbers.items()}
         return Column(cells, kind, numbers, counts, unit)
     moments = dates.read_dates(text)
     if np.isnat(moments[True][~blank]).any():
