@@ -69,7 +69,11 @@ def histogram_booster(features: pd.DataFrame, ranks: np.ndarray) -> Predictor:
     return lambda new: model.predict_proba(new)[None]
 
 
-_LIBRARIES = {reference: "lightgbm", catboost: "catboost", histogram_booster: "scikit-learn"}
+_LIBRARIES: dict[Recipe, str] = {
+    reference: "lightgbm",
+    catboost: "catboost",
+    histogram_booster: "scikit-learn",
+}
 
 
 def cross_predict(recipe: Recipe, dataset: Dataset) -> list[np.ndarray]:

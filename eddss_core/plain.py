@@ -1,6 +1,7 @@
 """Frozen dataclasses to and from plain data, for TOML files, model files and the store."""
 
 import tomllib
+from collections.abc import Callable
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -14,9 +15,7 @@ from eddss_core.errors import EddssError, about_file
 T = TypeVar("T")
 
 
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def to_plain(value: object) -> dict[str, Any]:

@@ -39,7 +39,8 @@ def plausibility(claims: pd.DataFrame, layout: Layout, proba: Mapping[str, np.nd
     The chance is that of a decision at least as far out on that side, so a rare level next to the usual one
     counts for less than the opposite end of the scale.
     """
-    table, chance = {}, np.ones(len(claims))
+    table: dict[str, np.ndarray] = {}
+    chance = np.ones(len(claims))
     for target in layout.schema.targets:
         decided, chances = ranks(claims, target), proba[target.column]
         gaps = np.arange(chances.shape[1]) - decided[:, None]

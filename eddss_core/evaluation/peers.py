@@ -132,8 +132,10 @@ def _boost(trial: Trial, examples: Examples, label: np.ndarray, **objective: Any
     )
     aside = np.random.default_rng(examples.seed).permutation(len(label)) % 5 == 0
     fold = np.flatnonzero(~aside), np.flatnonzero(aside)
-    losses = lightgbm.cv(settings, data, 1000, [fold], callbacks=[lightgbm.early_stopping(20, verbose=False)])
-    booster = lightgbm.train(settings, data, np.size(next(iter(losses.values()))))
+    losses: Any = lightgbm.cv(
+        settings, data, 1000, [fold], callbacks=[lightgbm.early_stopping(20, verbose=False)]
+    )
+    booster = lightgbm.train(settings, data, len(next(iter(losses.values()))))
     return np.asarray(booster.predict(trial.model.encode(trial.held_out.fields)))
 
 

@@ -1,6 +1,7 @@
 """Fully grown, extremely randomised trees. They remember what boosting smooths away: claims that nearly repeat."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class Forest:
         cell = np.tile(np.arange(len(inputs)) * inputs.shape[1], len(roots))
         walk, leaves = np.arange(len(at)), np.empty(len(at), int)
         while len(at):
-            node: np.ndarray = self.nodes.take(at)
+            node: Any = self.nodes.take(at)
             leaves[walk] = node["right"]
             goes_on = np.flatnonzero(node["feature"] >= 0)
             node, at, cell, walk = (values.take(goes_on) for values in (node, at, cell, walk))

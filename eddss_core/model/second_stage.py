@@ -62,7 +62,7 @@ def learn_second_stage(
     levels = np.flatnonzero(shares >= min(_COMMON_LEVEL, shares.max()))
     rated = widened(inputs, scores @ link.weights, slipping.out_of_fold[:, 0])
     objective = Departures(examples, folds, start, levels)
-    departures = Boosting(rated, kinds.few, {}, folds, objective, examples.seed)
+    departures = Boosting(rated, kinds.few, kinds.many, folds, objective, examples.seed)
     departures.grow(_MOST_ROUNDS, reporter(progress, "learning where experts round", 0.7, 0.9), **_DEPARTING)
     return SecondStage(link, slipping.result, departures.result, levels), departed(
         start, levels, departures.out_of_fold

@@ -3,7 +3,7 @@
 import os
 import time
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 from starlette.types import ASGIApp
@@ -52,7 +52,7 @@ def guard(app: ASGIApp) -> ASGIApp:
 
 def signed_in_user() -> User:
     """Whom the provider vouches for. Anybody else gets the sign-in page, and the run ends there."""
-    identity = st.user.to_dict()
+    identity: dict[str, Any] = st.user.to_dict()
     age = time.time() - float(identity.get("iat") or 0)
     if not identity.get("is_logged_in") or age > SIGNED_IN_HOURS * 3600:
         st.html(_KEEP_LINK, unsafe_allow_javascript=True)

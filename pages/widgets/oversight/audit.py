@@ -12,7 +12,7 @@ from eddss_core.store.strategies import get_strategy
 from eddss_core.store.verifying import verify
 from pages.widgets import session, show
 from pages.widgets.claim.papers import show_papers
-from pages.widgets.claim.view import show_claim, show_details
+from pages.widgets.claim.view import Panels, show_claim, show_details
 from pages.widgets.oversight.acting import key
 from pages.widgets.text import literal
 
@@ -24,7 +24,7 @@ def show_log() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         text = st.text_input("Search the log", placeholder="Claim, person or reason", max_chars=200)
         kinds = st.multiselect("What", log.KINDS, placeholder="Everything")
-        days = [*st.date_input("When", (), width=220), None, None]
+        days = [*st.date_input("When", [], width=220), None, None]
         verifying = st.button(
             "Verify", icon=":material/verified_user:", help="Recompute every entry’s digest."
         )
@@ -99,7 +99,7 @@ def _show_decision(number: int) -> None:
     with right:
         show_claim(snapshot, automation=automatic)
     cleared = state.settings.cleared
-    more = {
+    more: Panels = {
         "Strategy": partial(st.code, to_toml(strategy.strategy), "toml"),
         "Report": partial(show_papers, snapshot, entry.levels, cleared, record, automation=automatic),
     }

@@ -1,6 +1,7 @@
 """Past decisions that are worth a second look, and the rulings on them."""
 
-import pandas as pd
+import pandas as pdfrom typing import Any
+
 import streamlit as st
 
 from eddss_core.data.scale import OPEN
@@ -76,7 +77,7 @@ def _ask_ruling(ids: list[str]) -> None:
             CONFIRMED: st.form_submit_button("Confirm"),
             LEFT_OUT: st.form_submit_button("Leave out"),
         }
-        levels = {
+        levels: dict[str, Any] = {
             target.column: st.selectbox(
                 literal(schema.name(target.column)),
                 target.scale.levels,
