@@ -33,7 +33,13 @@ class Standing:
 
 def submit(market: Market, table: pd.DataFrame) -> list[Standing]:
     """Store open claims, and tell where each stands. Submitting a claim again changes nothing."""
-    outcomes = set(map(header_key, state(market).schema.outcomes))
+    schema = state(market).schema
+    if schema.id is None:
+        raise EddssError(
+            "The claims of this market have no id, so a new one could not be told from an earlier one. "
+            "Submit to a market that has an id column."
+        )
+    outcomes = set(map(header_key, schema.outcomes))
     for column in table.columns:
         if header_key(column) in outcomes and not table[column].array.isna().all():
             raise EddssError("a submitted claim cannot bring its own decision", column=column)

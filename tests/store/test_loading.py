@@ -146,6 +146,8 @@ def test_claims_without_ids_keep_their_identity_under_a_model_with_fewer_feature
         fewer = retrain(market, training=Training(without_features=["noise"]))
         rollout.activate(market, model=add_model(market, fewer))
         assert load_claims(market, claims).unchanged == 200
+        with pytest.raises(EddssError, match="have no id"):  # It would pass for the decided claim.
+            submit(market, claims[:1].assign(grade=None))
 
         decide(market, open_claim(market, queue.next_claim(market)), {"grade": "deny"})
         assert list(payments(market)["grade_level"]) == ["deny"]

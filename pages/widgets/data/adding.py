@@ -48,6 +48,11 @@ def show_adding() -> None:
     show_findings(
         upload, findings, lambda found: [fix for fix in fixes(found, claims, layout) if fix.without]
     )
+    if layout.schema.id is None:
+        st.warning(
+            "This market has no id column. A claim with the same facts as a stored one counts as that claim, "
+            "and a changed claim counts as a new one."
+        )
     waiting = int(targets.is_open(claims, layout.schema).sum())
     with st.container(horizontal=True, vertical_alignment="center"):
         repeated = any(finding.topic == "duplicates" for finding in findings)

@@ -92,7 +92,7 @@ def _panels(case: Case, snapshot: Snapshot, previewing: bool, may_act: bool) -> 
     from pages.widgets.claim import panels, papers
 
     state = session.state()
-    more: dict[str, Callable[[], None]] = {}
+    more: dict[str, Callable[[], object]] = {}
     if case.waiting or case.status == tables.HISTORY:
         model = session.draft_model if previewing else session.model
         strategy = session.draft().strategy if previewing else state.strategy
