@@ -1,7 +1,8 @@
 """Past decisions that are worth a second look, and the rulings on them."""
 
-import pandas as pdfrom typing import Any
+from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from eddss_core.data.scale import OPEN
