@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Connection
+from sqlalchemy import Connection, exists
 
 from eddss_core.data.scale import Level
 from eddss_core.data.schema import Target
@@ -76,5 +76,11 @@ def rule(
 
 
 def read_rulings(db: Connection, market: Market) -> dict[str, log.Entry]:
-    """The ruling that counts, for each claim that has one."""
-    return {entry.claim: entry for entry in log.read_entries(db, market, tables.log.c.kind == log.RULING)}
+    """The ruling that counts, for each claim that has one. A ruling on a decision ends with that decision."""
+    entries, claims = tables.log.c, tables.claims.c
+    replaced = exists().where(
+        claims.market == entries.market, claims.id == entries.claim, claims.decision > entries.number
+    )
+    return {
+        entry.claim: entry for entry in log.read_entries(db, market, entries.kind == log.RULING, ~replaced)
+    }

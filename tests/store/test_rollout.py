@@ -8,7 +8,7 @@ from eddss_core.store.blind_checks import blind_checks
 from eddss_core.store.cases import open_claim, reopen
 from eddss_core.store.claims import open_claims
 from eddss_core.store.comparing import compare
-from eddss_core.store.deciding import decide, park, return_to_queue
+from eddss_core.store.deciding import correct, decide, park, return_to_queue
 from eddss_core.store.loading import load_claims
 from eddss_core.store.market import NotFound, state
 from eddss_core.store.models import add_model, get_model
@@ -195,3 +195,15 @@ def test_with_too_few_unswayed_decisions_the_old_model_stays(market, loaded):
     until = loaded["received"].iloc[800].date()
     with pytest.raises(EddssError, match="active model and its certificate stay"):
         retrain(market, training=Training(without_periods=[Period(last=until)]))
+
+
+def test_a_ruling_ends_when_its_decision_is_corrected(market, case):
+    def ruled():
+        with market.workspace.reading() as db:
+            return set(disputes.read_rulings(db, market))
+
+    decide(market, case, both(10), "A gesture")
+    disputes.rule(market, [case.id], disputes.CORRECTED, both(20), "Too little")
+    assert ruled() == {case.id}
+    correct(market, open_claim(market, case.id), both(30), "A new invoice")
+    assert ruled() == set()
