@@ -138,7 +138,7 @@ def conform(claims: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     }
     for name, known in layout._known.items():
         cells = table[name]
-        if unknown := [value for value in pa.array(cells).unique().to_pylist() if value not in known]:
+        if unknown := [value for value in pa.array(cells.array).unique().to_pylist() if value not in known]:
             spelled = _respelled(unknown, layout._spellings[name])
             if any(value != spelling for value, spelling in spelled.items()):
                 changed[name] = cells.mask(cells.isin(unknown), cells.map(spelled).astype("str"))
@@ -201,9 +201,9 @@ def _renamed(claims: pd.DataFrame, wanted: Iterable[str]) -> pd.DataFrame:
 def _typed(table: pd.DataFrame, kinds: Mapping[str, Kind], usual: Notation) -> pd.DataFrame:
     changed: dict[str, Any] = {}
     unread: dict[str, Kind] = {}
-    for name, dtype in table.dtypes.items():
+    for name, dtype in zip(table.columns.tolist(), table.dtypes, strict=True):
         if kinds[name] == "number" and dtype.kind in "iuf":
-            values = table[name].to_numpy(dtype=float, na_value=np.nan)
+            values = np.asarray(table[name].array, float)
             if dtype != _DTYPES["number"] or np.isinf(values).any():
                 changed[name] = np.where(np.isinf(values), np.nan, values)
         elif dtype != _DTYPES[kinds[name]]:

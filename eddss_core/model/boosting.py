@@ -13,7 +13,9 @@ import numpy as np
 from eddss_core.model.folds import Fold, out_of_fold
 from eddss_core.model.trees import Trees
 
-_ROUNDS_IN_STEP, _PATIENCE, _LEAST_GAIN = 5, 3, 5e-4
+_ROUNDS_IN_STEP, _LEAST_GAIN = 5, 5e-4
+_STEADY_ROWS = 6000
+"""With this many rows the loss is steady enough to stop after two idle steps, and not three."""
 _ALWAYS = {"objective": "none", "max_bin": 63, "verbose": -1, "min_data_per_group": 20}
 _ALWAYS |= {"deterministic": True, "force_row_wise": True, "feature_pre_filter": False}
 
@@ -112,7 +114,7 @@ class Boosting:
             if loss < self.loss * (1 - _LEAST_GAIN):
                 self.loss, best, idle = loss, (self.scores, self.effects), 0
                 kept = [booster.current_iteration() for booster in boosters]
-            if idle == _PATIENCE:
+            if idle == (2 if self.data.num_data() >= _STEADY_ROWS else 3):
                 break
         self.scores, self.effects = best
         if kept:

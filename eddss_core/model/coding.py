@@ -41,7 +41,7 @@ class Coding:
         matrix = np.empty(table.shape, order="F")
         for position, (_, column) in enumerate(table.items()):
             if self.categories[position] is None:
-                matrix[:, position] = column.to_numpy(float, na_value=np.nan)
+                matrix[:, position] = column.array.to_numpy(float, na_value=np.nan)
             else:
                 found, words = _words(column)
                 codes = [self._codes[position].get(word, UNSEEN) for word in words]
@@ -64,5 +64,5 @@ class Coding:
 
 def _words(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each row's position among the column's distinct values (-1 where missing), and those values as text."""
-    found, values = pd.factorize(column)
-    return found, [str(value) for value in values.tolist()]
+    found, values = column.array.factorize()
+    return found, [str(value) for value in np.asarray(values, object)]

@@ -77,7 +77,8 @@ class Model:
 
     def encode(self, features: pd.DataFrame) -> np.ndarray:
         """A feature table as floats, (rows, features). A category is a code: -1 if unseen, NaN if missing."""
-        return self.coding.encode(features[list(self.layout.features)])
+        columns = list(self.layout.features)
+        return self.coding.encode(features if features.columns.tolist() == columns else features[columns])
 
     def decode(self, matrix: np.ndarray) -> pd.DataFrame:
         """The feature table that `matrix` stands for. Unseen categories come back as missing."""

@@ -17,7 +17,7 @@ _COMMON_LEVEL = 0.03
 _MOST_ROUNDS = 60
 _SLIP_STEPS, _PRIOR_SLIPS = 3, 20
 _SLIPPING = {"num_leaves": 8, "learning_rate": 0.5, "lambda_l2": 5, "max_delta_step": 3}
-_DEPARTING = _SLIPPING | {"num_leaves": 12, "learning_rate": 0.22, "lambda_l2": 20, "feature_fraction": 0.7}
+_DEPARTING = _SLIPPING | {"num_leaves": 12, "learning_rate": 0.3, "lambda_l2": 30, "feature_fraction": 0.7}
 
 
 @dataclass(frozen=True, eq=False)
