@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from eddss_core.errors import EddssError
+from eddss_core.model.code_means import CodeMeans, learn_code_means
 from eddss_core.model.engine import Examples
 from eddss_core.model.hierarchical_layers import (
     PARTIAL,
@@ -24,6 +25,7 @@ from eddss_core.model.trees import Trees
 from eddss_core.progress import Progress
 
 _MEMBERS = 3
+_PRIOR_CLAIMS = 10
 _MOST_ROUNDS = 400
 _QUANTILE_ROUNDS = 100
 _BOOSTING = {
@@ -42,8 +44,7 @@ _NOT_IMPOSSIBLE = 0.005
 class Hierarchical:
     """One target's model. Its trees see each category as the mean decision on it."""
 
-    means: tuple[np.ndarray, ...]
-    """For each feature: the mean for unseen, for missing and for each category. Empty for a number."""
+    means: CodeMeans
     ranker: Trees
     members: tuple[Trees, ...]
     regressors: tuple[Trees, ...]
@@ -53,10 +54,7 @@ class Hierarchical:
     """(levels,): the scale."""
 
     def estimate(self, matrix: np.ndarray, cap: np.ndarray) -> tuple[np.ndarray, Layers, np.ndarray]:
-        inputs = matrix.copy(order="F")
-        for feature, means in enumerate(self.means):
-            if len(means):
-                inputs[:, feature] = means[_slots(matrix[:, feature])]
+        inputs = _replaced(matrix, self.means.features, self.means.of(matrix))
         pairs = _pairs(inputs)
         above, *members = (
             expit(trees.predict(pairs)).reshape(2, -1).T for trees in (self.ranker, *self.members)
@@ -76,7 +74,8 @@ def learn_hierarchical(
     if examples.directions.any():
         raise EddssError("the hierarchical engine cannot hold a feature to one direction")
     levels, weights = len(examples.scale), question_weights(costs)
-    inputs, means = _encode(examples)
+    means, own_means = learn_code_means(examples, np.flatnonzero(examples.sizes), _PRIOR_CLAIMS)
+    inputs = _replaced(examples.matrix, means.features, own_means)
     in_tier = examples.weights[:, None] * examples.labels @ np.eye(3)[tiers(np.arange(levels), levels)]
 
     members, folds = [], np.random.default_rng(examples.seed).permutation(len(examples)) % _MEMBERS
@@ -92,24 +91,10 @@ def learn_hierarchical(
     return Hierarchical(means, ranker, tuple(members), regressors, weights, examples.scale.values), None
 
 
-def _slots(codes: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(np.where(codes < 0, 0, codes + 2), nan=1).astype(int)
-
-
-def _encode(examples: Examples) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
-    """The examples with cross-fitted means in place of their categories, and the means for later claims."""
-    from sklearn.model_selection import KFold
-    from sklearn.preprocessing import TargetEncoder
-
-    inputs, means = examples.matrix.copy(), [np.empty(0)] * len(examples.sizes)
-    rating = examples.labels @ np.arange(len(examples.scale))
-    folds = KFold(min(10, len(examples)), shuffle=True, random_state=examples.seed)
-    for feature in np.flatnonzero(examples.sizes):
-        slots = [np.arange(examples.sizes[feature] + 2)]
-        encoder = TargetEncoder(slots, target_type="continuous", smooth=10.0, cv=folds)
-        inputs[:, [feature]] = encoder.fit_transform(_slots(examples.matrix[:, [feature]]), rating)
-        means[feature] = encoder.encodings_[0]
-    return inputs, tuple(means)
+def _replaced(matrix: np.ndarray, features: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    inputs = matrix.copy(order="F")
+    inputs[:, features] = columns.T
+    return inputs
 
 
 def _pairs(inputs: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ import numpy as np
 
 from eddss_core.model.blend import Blend, learn_blend
 from eddss_core.model.boosting import Boosted, Boosting
+from eddss_core.model.code_means import CodeMeans, learn_code_means
 from eddss_core.model.engine import Examples
 from eddss_core.model.folds import Fold, make_folds, out_of_fold
 from eddss_core.model.forest import Forest, learn_forest
@@ -25,6 +26,7 @@ _MOST_ERAS, _CLAIMS_AN_ERA = 8, 500
 _PHASES, _MOST_ROUNDS = [(2, 0.7), (4, 0.4), (12, 0.15)], 200
 """The leaves and learning rate of stage one's trees: rules that add up come first, and interactions last."""
 _TRIAL_TREES, _FOREST_TREES, _LEAST_SHARE = 2, 24, 0.07
+_PRIOR_CLAIMS = 0.5
 _ROWS_AT_ONCE = 8192
 
 
@@ -33,6 +35,7 @@ class TwoStage:
     """One target's members. A part that did not earn its place is None."""
 
     inputs: Inputs
+    means: CodeMeans
     space: Space
     rating: Boosted
     link: Link
@@ -51,7 +54,8 @@ class TwoStage:
         return self._rated(matrix, raters)[0]
 
     def _rated(self, matrix: np.ndarray, raters: slice = np.s_[:]) -> tuple[np.ndarray, np.ndarray]:
-        inputs = widened(self.inputs.of(matrix), np.zeros(len(matrix)))  # Every claim counts as the newest.
+        newest = np.zeros(len(matrix))
+        inputs = widened(self.inputs.of(matrix), newest, self.means.of(matrix))
         scores = self.rating.predict(inputs)
         if self.smooth:
             scores = np.dstack([scores, self.smooth.predict(self.space.points(inputs))])
@@ -78,11 +82,14 @@ def _learn(
     examples: Examples, folds: list[Fold], rng: np.random.Generator, progress: Progress
 ) -> tuple[TwoStage, np.ndarray]:
     kinds = Inputs.learn(examples.matrix, examples.sizes)
-    inputs, likelihood = widened(kinds.of(examples.matrix), _eras(examples)), Likelihood(examples)
+    means, own_means = learn_code_means(examples, np.array(list(kinds.many), int), _PRIOR_CLAIMS)
+    plain, likelihood = widened(kinds.of(examples.matrix), _eras(examples)), Likelihood(examples)
+    inputs = widened(plain, own_means)
 
-    rating = _boost_rating(inputs, kinds, examples, folds, progress)
+    # The rating has its own effects for codes, which the noise in their means would only blur.
+    rating = _boost_rating(plain, kinds, examples, folds, progress)
     scores = rating.out_of_fold
-    model = TwoStage(kinds, Space.learn(inputs, kinds), rating.result, likelihood.fit(scores))
+    model = TwoStage(kinds, means, Space.learn(inputs, kinds), rating.result, likelihood.fit(scores))
     if examples.directions.any():  # The later parts could not keep to them.
         return model, model.link.proba(scores)
 

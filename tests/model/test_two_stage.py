@@ -47,6 +47,7 @@ def test_forecasts_follow_the_newest_policy(rng):
 
 def test_out_of_fold_probabilities_cannot_explain_noise(rng):
     ranks = rng.integers(3, size=1500)
-    examples = examples_of(rng.normal(size=(1500, 5)), ranks, 3)
+    table = np.c_[rng.normal(size=(1500, 3)), rng.integers([40, 900], size=(1500, 2))]
+    examples = examples_of(table, ranks, 3, sizes=[0, 0, 0, 40, 900])
     for each in (examples, replace(examples, age=rng.random(1500))):
         assert log_loss(ranks, learn_two_stage(each, silent)[1]) == pytest.approx(np.log(3), abs=0.02)
