@@ -18,7 +18,7 @@ from benchmarks.markets import SIZES, found_market
 from eddss_core.locations import DASHBOARD
 
 PAGES = ("Strategy", "Automation", "Workshop", "Model", "Oversight", "Data", "Review")
-TURNS = 5
+TURNS = 15
 READING_SECONDS = 1
 """The pause on each claim. No assessor is faster, and the next explanation is computed meanwhile."""
 
@@ -42,13 +42,13 @@ def measure(claims: int) -> Iterator[Row]:
 
 
 def _in_use(tab: Page, floor: Callable[[], float], size: str) -> Iterator[Row]:
-    turns = [(_next_claim(tab), _after_reading(floor)) for _ in range(TURNS + 2)]
+    turns = [(_next_claim(tab), _after_reading(floor)) for _ in range(TURNS)]
     yield _row(f"Decide a claim and open the next, {size}", turns, 2)
 
     first = {page: _switch(tab, page) for page in PAGES}
     slowest = max(first, key=first.__getitem__)
     yield Row(f"Slowest first visit after a start ({slowest}), {size}", f"{first[slowest]:.1f} s")
-    rounds = [{page: (_switch(tab, page), floor()) for page in PAGES} for _ in range(3)]
+    rounds = [{page: (_switch(tab, page), floor()) for page in PAGES} for _ in range(5)]
     for page in PAGES:
         yield _row(f"Switch to {page}, {size}", [switches[page] for switches in rounds], 3)
 
@@ -87,7 +87,7 @@ def _next_claim(tab: Page) -> float:
     while not accept.count():  # A blind check or a split claim takes a form.
         driver.click(tab.get_by_role("button", name="Next"))
         time.sleep(READING_SECONDS)
-    return driver.round_trip(tab, accept.click)
+    return driver.round_trip(tab, partial(tab.keyboard.press, "a"))
 
 
 def _switch(tab: Page, page: str) -> float:
