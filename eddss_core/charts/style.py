@@ -43,4 +43,11 @@ def figure(*traces: Any, x: str = "", y: str = "", height: int = 320, **layout: 
         "xaxis": {"title": {"text": literal(x)}, "automargin": True},
         "yaxis": {"title": {"text": literal(y)}, "automargin": True},
     }
-    return go.Figure(list(traces), defaults).update_layout(layout)
+    return go.Figure(list(traces), _merged(defaults, layout))
+
+
+def _merged(default: Any, given: Any) -> Any:
+    """Plotly's own `update_layout` would take a third of a slider move's time on the server."""
+    if not isinstance(default, dict) or not isinstance(given, dict):
+        return given
+    return default | {key: _merged(default.get(key), value) for key, value in given.items()}
