@@ -141,6 +141,12 @@ def reserve(writer: Writer, claim_id: str) -> None:
     )
 
 
+def release(market: Market) -> None:
+    """Free the claim that the user has reserved."""
+    with writing(market) as writer:
+        reserve(writer, "")
+
+
 RELEASED = {"reserved_by": None, "reserved_until": None}
 
 

@@ -7,6 +7,7 @@ import streamlit as st
 from eddss_core.store import market as markets
 from eddss_core.store.founding import SAMPLE, sample_market
 from eddss_core.store.market import MAX_NAME, Market, NotFound, User
+from eddss_core.store.queue import release
 from pages.widgets import door, session, show
 from pages.widgets.text import literal
 
@@ -33,7 +34,9 @@ def enter() -> None:
             st.button("Sign out", icon=":material/logout:", on_click=st.logout)
         else:
             logged = "The log names you with every decision and change."
-            st.text_input("Your name", user.name, MAX_NAME, key="user", required=True, help=logged)
+            st.text_input(
+                "Your name", user.name, MAX_NAME, key="user", required=True, help=logged, on_change=_hand_over
+            )
         if workspace.is_demo:
             st.caption("This is a demo. Its visitors share the sample, and nothing outlasts the server.")
     if name != wanted:
@@ -51,6 +54,12 @@ def enter() -> None:
 
 def _switch_market(key: str) -> None:
     st.query_params.from_dict({"market": st.session_state[key]})
+
+
+def _hand_over() -> None:
+    """The open claim is reserved under the old name, and would seem to be with a colleague."""
+    if "current" in st.session_state:
+        release(session.market())
 
 
 def _local_user() -> User:

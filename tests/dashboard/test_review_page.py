@@ -37,6 +37,12 @@ def granted(market):
     return rows["id"][full & rows["polarised"].eq(False)].iloc[0]
 
 
+def test_the_open_claim_follows_a_change_of_name(open_page, market, granted):
+    app = open_page(claim=granted)
+    labelled(app.text_input, "Your name").set_value("Assessor").run()
+    assert open_claim(market, granted, reserving=False).reserved_by == "Assessor"
+
+
 def test_accepting_records_the_prescription_and_opens_another_claim(open_page, market, granted):
     app = button(open_page(claim=granted), "Accept").click().run()
     decision = open_claim(market, granted).decision
