@@ -4,7 +4,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import PATIENCE, rerun
+from benchmarks.browser import PATIENCE, click, rerun
 from pages.widgets.review.actions import DOUBLE_CLICK_SECONDS
 
 
@@ -15,6 +15,13 @@ def claim_on(tab):
 def press(tab, key):
     with rerun(tab):
         tab.keyboard.press(key)
+
+
+def pass_blind_checks(tab):
+    """Go on to an explained claim. A market that the Data page founds draws its blind checks at random."""
+    tab.locator(".claim, dl.facts").first.wait_for()
+    while not tab.locator(".claim").count():
+        click(tab.get_by_role("button", name="Next"))
 
 
 def enter_levels(tab, levels, reason=""):

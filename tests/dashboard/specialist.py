@@ -33,7 +33,12 @@ def loans(decided=900, waiting=10):
 def loans_market(market):
     """The market "Loans", beside `market`."""
     return create_market(
-        market.workspace, market.user, "Loans", loans(), Schema(targets=[Target("grade", GRADES)])
+        market.workspace,
+        market.user,
+        "Loans",
+        loans(),
+        Schema(targets=[Target("grade", GRADES)]),
+        salt="fixed",
     )
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks import browser as driver
 from eddss_core.store.market import Market, state
+from tests.dashboard.assessor import pass_blind_checks
 from tests.data.saving import as_xlsx
 
 LEVELS = ["Deny", "Settle", "Approve"]
@@ -171,4 +172,5 @@ def test_from_a_file_as_excel_saves_it_to_an_explained_claim(tab, server, verdic
     tab.keyboard.press("Escape")
     tab.get_by_role("button", name="Fit the model").click()
     tab.get_by_role("heading", name="10 open claims").wait_for()
+    pass_blind_checks(tab)
     tab.get_by_text("Cost: ").first.wait_for()

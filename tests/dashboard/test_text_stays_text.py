@@ -78,7 +78,9 @@ def table(claims):
 @pytest.fixture(scope="module")
 def site(browser, table, tmp_path_factory):
     workspace = Workspace(folder := tmp_path_factory.mktemp("marked"))
-    create_market(workspace, User(marked("Founder")), marked("North"), *table, source=marked("claims.csv"))
+    create_market(
+        workspace, User(marked("Founder")), marked("North"), *table, source=marked("claims.csv"), salt="fixed"
+    )
     workspace.close()
     with driver.dashboard(folder) as server:
         yield server.url
