@@ -54,13 +54,14 @@ def learn_second_stage(
     slipping.grow(
         _MOST_ROUNDS, reporter(progress, "looking for claims that split experts", 0.6, 0.7), **_SLIPPING
     )
+    slip_scores = slipping.out_of_fold
     for _ in range(_SLIP_STEPS):
-        link = replace(link, slips=_where_slips_land(examples, link, scores, slipping.out_of_fold))
-    start = link.proba(scores, slipping.out_of_fold)
+        link = replace(link, slips=_where_slips_land(examples, link, scores, slip_scores))
+    start = link.proba(scores, slip_scores)
 
     shares = np.average(examples.labels, axis=0, weights=examples.weights)
     levels = np.flatnonzero(shares >= min(_COMMON_LEVEL, shares.max()))
-    rated = widened(inputs, scores @ link.weights, slipping.out_of_fold[:, 0])
+    rated = widened(inputs, scores @ link.weights, slip_scores[:, 0])
     objective = Departures(examples, folds, start, levels)
     departures = Boosting(rated, kinds.few, kinds.many, folds, objective, examples.seed)
     departures.grow(_MOST_ROUNDS, reporter(progress, "learning where experts round", 0.7, 0.9), **_DEPARTING)

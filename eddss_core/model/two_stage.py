@@ -104,12 +104,13 @@ def _learn(
     model = replace(model, second=second)
 
     progress(0.9, "looking for claims that nearly repeat")
+    standard, without = model.space.standard(inputs), log_loss(proba, examples)
     for trees in (_TRIAL_TREES, _FOREST_TREES):
-        forest, remembered = learn_forest(model.space.standard(inputs), examples, folds, trees, rng)
+        forest, remembered = learn_forest(standard, examples, folds, trees, rng)
         blend = learn_blend(proba, remembered, examples)
         blended = blend.of(proba, remembered)
         faint = trees == _FOREST_TREES and blend.share < _LEAST_SHARE
-        if faint or not _earns_its_place(log_loss(blended, examples), log_loss(proba, examples)):
+        if faint or not _earns_its_place(log_loss(blended, examples), without):
             return model, proba
     return replace(model, forest=forest, blend=blend), blended
 
