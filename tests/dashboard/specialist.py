@@ -5,8 +5,10 @@ import json
 import numpy as np
 import pandas as pd
 
+from benchmarks import browser as driver
 from eddss_core import Schema, Target
 from eddss_core.store.founding import create_market
+from tests.dashboard.assessor import pass_blind_checks
 from tests.dashboard.elements import labelled
 
 GRADES = ["poor", "fair", "good", "prime"]
@@ -28,6 +30,18 @@ def loans(decided=900, waiting=10):
             "grade": [*np.take(GRADES, np.digitize(merit, [-1.5, -0.3, 0.9]))[:decided], *[None] * waiting],
         }
     )
+
+
+def fit_upload(tab, url, path, target, levels):
+    """Take a file with a text scale through the Data page, to its first explained claim."""
+    driver.visit(tab, f"{url}/data")
+    tab.locator("input[type=file]").set_input_files(path)
+    tab.get_by_role("combobox", name=f"Levels of {target}").click()
+    for level in levels:
+        driver.click(tab.get_by_role("option", name=level))
+    tab.keyboard.press("Escape")
+    tab.get_by_role("button", name="Fit the model").click()
+    pass_blind_checks(tab)
 
 
 def loans_market(market):

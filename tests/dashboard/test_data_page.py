@@ -2,9 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks import browser as driver
 from eddss_core.store.market import Market, state
-from tests.dashboard.assessor import pass_blind_checks
+from tests.dashboard.specialist import fit_upload
 from tests.data.saving import as_xlsx
 
 LEVELS = ["Deny", "Settle", "Approve"]
@@ -164,13 +163,6 @@ def test_each_column_is_listed_with_its_use(open_page):
 def test_from_a_file_as_excel_saves_it_to_an_explained_claim(tab, server, verdicts, tmp_path):
     table = verdicts.to_csv(index=False, sep=";", decimal=",", lineterminator="\r\n")
     (tmp_path / "Süd.csv").write_bytes(f"Schäden 2024\r\n\r\n{table}".encode("cp1252"))
-    driver.visit(tab, f"{server.url}/data")
-    tab.locator("input[type=file]").set_input_files(tmp_path / "Süd.csv")
-    tab.get_by_role("combobox", name="Levels of Verdict").click()
-    for level in LEVELS:
-        driver.click(tab.get_by_role("option", name=level))
-    tab.keyboard.press("Escape")
-    tab.get_by_role("button", name="Fit the model").click()
+    fit_upload(tab, server.url, tmp_path / "Süd.csv", "Verdict", LEVELS)
     tab.get_by_role("heading", name="10 open claims").wait_for()
-    pass_blind_checks(tab)
     tab.get_by_text("Cost: ").first.wait_for()

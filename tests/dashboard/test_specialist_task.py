@@ -9,8 +9,7 @@ from eddss_core.store.market import Market, User, state
 from eddss_core.store.models import get_model
 from eddss_core.store.workspace import Workspace
 from eddss_core.strategy.outcomes import outcome
-from tests.dashboard.assessor import pass_blind_checks
-from tests.dashboard.specialist import GRADES, LIMIT, loans
+from tests.dashboard.specialist import GRADES, LIMIT, fit_upload, loans
 
 
 @pytest.mark.long
@@ -21,14 +20,7 @@ def test_a_specialist_loads_loans_then_cuts_the_samples_payout_and_certifies_aut
 
     loans().to_csv(tmp_path / "loans.csv", index=False)
     with driver.dashboard(tmp_path / "workspace") as server:
-        driver.visit(tab, f"{server.url}/data")
-        tab.locator("input[type=file]").set_input_files(tmp_path / "loans.csv")
-        tab.get_by_role("combobox", name="Levels of Grade").click()
-        for grade in GRADES:
-            driver.click(tab.get_by_role("option", name=grade))
-        tab.keyboard.press("Escape")
-        tab.get_by_role("button", name="Fit the model").click()
-        pass_blind_checks(tab)
+        fit_upload(tab, server.url, tmp_path / "loans.csv", "Grade", GRADES)
         tab.get_by_text("Points towards").first.wait_for()
         open_page("Strategy")
         tab.get_by_text("Mean level").wait_for()
