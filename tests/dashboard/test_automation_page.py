@@ -143,7 +143,7 @@ def test_a_goal_reports_what_the_refitted_model_does(loans_page):
     before = loans_page.figure("Mean level")
     page = go_to(loans_page.open("Engine").set("radio", "Engine", True), "strategy")
     reported = re.search(r"mean level by ([-+]?[\d.]+) %", page.open("Goal").press("Find the settings").text)
-    assert float(reported[1]) == pytest.approx(100 * (page.figure("Mean level") / before - 1), abs=0.6)
+    assert float(reported[1]) == pytest.approx(100 * (page.figure("Mean level") / before - 1), abs=0.3)
 
 
 def test_the_hierarchical_engine_is_previewed_and_activated_with_explanations_and_sets(page, market, claims):

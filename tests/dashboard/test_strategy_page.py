@@ -148,7 +148,7 @@ def test_a_text_scale_is_tuned_in_steps_and_without_money(open_page, market):
     page.set("toggle", "A slider for each cost", True).set("slider", "A step too high", 8.0)
     assert page.draft.costs == Asymmetric(too_low=1, too_high=8)
     assert page.figure("Mean level") < before
-    assert 0.85 < page.open("Goal").press("Find the settings").figure("Mean level") / before <= 0.955
+    assert 0.85 < page.open("Goal").press("Find the settings").figure("Mean level") / before <= 0.951
     page.open("Guardrails").set("selectbox", "If", "purpose").set("multiselect", "Values", ["travel"])
     assert "If Purpose is travel: at most good" in page.press("Add guardrail").text
     assert "pay" not in page.text.lower()
